@@ -6,6 +6,8 @@ const (
 	nameCharacters = alnum | underscore | dash
 	longestName    = 96
 	longestPadding = 40
+	longestElement = 512
+	shortestPhrase = 16
 )
 
 // A syntax says how far a bare value can be trusted to be data.
@@ -58,7 +60,11 @@ func findAssignment(text string, at int) (Match, int) {
 	if !value.quoted {
 		value.end = value.start + len(trimClosers(value.in(text)))
 	}
-	if !value.quoted && form == maybeCode && isCode(value.in(text)) || !isCredentialValue(value.in(text), r) {
+	if form == alwaysData && hasSuffixFold(name, "secret") && value.end-value.start >= shortestPhrase {
+		r = chosenByPerson // people make up signing secrets from words
+	}
+	word := value.in(text)
+	if !value.quoted && form == maybeCode && isCode(word) || repeatsName(word, name) || !isCredentialValue(word, r) {
 		// A short value may hold another assignment; a long one is read once.
 		if resume-nameEnd <= longestName {
 			resume = nameEnd
@@ -68,13 +74,22 @@ func findAssignment(text string, at int) (Match, int) {
 	return Match{KindCredential, value.start, value.end}, resume
 }
 
+// repeatsName spots a constant that spells itself, OLD_PASSWORD = "oldPassword".
+func repeatsName(value, name string) bool {
+	return strings.EqualFold(value, name) || strings.EqualFold(value, strings.ReplaceAll(name, "_", ""))
+}
+
 // trimClosers removes the punctuation that belongs to what surrounds a bare
 // value.
 func trimClosers(value string) string {
 	if strings.ContainsAny(value, "([{") {
 		return value
 	}
-	return strings.TrimRight(value, ")]},.")
+	value = strings.TrimRight(value, ")]},")
+	if strings.HasSuffix(value, "...") {
+		return value
+	}
+	return strings.TrimSuffix(value, ".")
 }
 
 // readOperator reads what joins a name to its value, and returns where the
@@ -88,6 +103,9 @@ func readOperator(text string, nameStart, nameEnd int) (int, syntax) {
 	}
 	bare := i == nameEnd
 	i = blank.skip(window, i)
+	if value, ok := afterValueField(window, i); ok {
+		return value, maybeCode
+	}
 	rest := window[i:]
 	shouted, flag := !lower.occursIn(name), strings.HasPrefix(name, "-")
 
@@ -112,9 +130,15 @@ func readOperator(text string, nameStart, nameEnd int) (int, syntax) {
 		if typed, ok := afterType(window, value); ok {
 			return typed, maybeCode
 		}
+		if shouted && isWholeLine(text, nameStart, value) {
+			return value, alwaysData
+		}
 		return value, maybeCode
 	case rest[0] == '>' && i == nameEnd && strings.HasSuffix(before, "<"):
-		return i + 1, alwaysData
+		// With no closing tag, <password> is a placeholder in a usage line.
+		if _, tag, _ := strings.Cut(text[i:min(len(text), i+longestElement)], "</"); strings.HasPrefix(tag, name) {
+			return i + 1, alwaysData
+		}
 	case rest[0] == ',' && !bare && shouted && isFirstArgument(before): // Setenv("NAME", "value")
 		if value := blank.skip(window, i+1); quote.has(window, value) {
 			return value, maybeCode
@@ -123,6 +147,28 @@ func readOperator(text string, nameStart, nameEnd int) (int, syntax) {
 		return readJuxtaposed(window, name, before, i)
 	}
 	return 0, notAssigned
+}
+
+// afterValueField reads the rest of {name: NAME, value: ...}, which is how
+// Kubernetes and cloud services list variables.
+func afterValueField(text string, i int) (int, bool) {
+	if !lineBreak.has(text, i) && !strings.HasPrefix(text[i:], ",") {
+		return 0, false
+	}
+	field := (space | quote).skip(text, i+1)
+	if !hasPrefixFold(text[field:], "value") {
+		return 0, false
+	}
+	colon := quote.skip(text, field+len("value"))
+	return blank.skip(text, colon+1), strings.HasPrefix(text[colon:], ":")
+}
+
+// isWholeLine tells an entry of a YAML environment, NAME: word, from prose and
+// from an entry of a map in code, which ends in a comma.
+func isWholeLine(text string, nameStart, value int) bool {
+	indent := blank.skipBack(text, nameStart, longestPadding)
+	end := base64URL.skip(text[:min(len(text), value+longestName)], value)
+	return (indent == 0 || lineBreak.has(text, indent-1)) && (end == len(text) || lineBreak.has(text, end)) && lower.occursIn(text[value:end])
 }
 
 func isFirstArgument(before string) bool {

@@ -9,7 +9,7 @@ const longestCommand = 256
 // findUserFlag finds the password in curl -u user:password.
 func findUserFlag(text string, at int) (Match, int) {
 	flagEnd := (letter | dash).skip(text, at)
-	if !blank.has(text, at-1) || !(blank | equals).has(text, flagEnd) {
+	if !blank.has(text, at-1) || !(blank|equals).has(text, flagEnd) {
 		return Match{}, flagEnd
 	}
 	argument := readLiteral(text, flagEnd+1, ";")

@@ -25,7 +25,8 @@ func findURLPassword(text string, at int) (Match, int) {
 	}
 	port := digit.skip(password, 0)
 	isPort := port > 0 && port < len(password) && strings.IndexByte("?#,'", password[port]) >= 0
-	if isPort || strings.ContainsAny(user, "?#[") || isPlaceholder(password) {
+	isImageTag := strings.HasPrefix(authority[hostAt:], "@sha256:")
+	if isPort || isImageTag || strings.ContainsAny(user, "?#[") || isPlaceholder(password) {
 		return Match{}, at
 	}
 	return Match{KindURLPassword, start + len(user) + 1, start + hostAt}, at
@@ -76,7 +77,7 @@ func credentialsAt(text string, start, shortest int) (Match, int) {
 	}
 	// A trailing = before a quote starts a parameter list, as in OAuth 1.
 	isParameter := strings.HasSuffix(value, "=") && isWords(value) && strings.Contains(value, "_")
-	if len(value) < shortest || isParameter || isPlaceholder(value) || isName(value) && !strings.Contains(value, madeUpMark) && !strings.HasSuffix(value, "=") {
+	if len(value) < shortest || isParameter || strings.Contains(value, "://") || isPlaceholder(value) || isName(value) && !strings.Contains(value, madeUpMark) && !strings.HasSuffix(value, "=") {
 		return Match{}, end
 	}
 	return Match{KindAuthorization, start, start + len(value)}, end

@@ -37,8 +37,8 @@ func roleOf(name string) role {
 		return roleIf(isSecretKeyWord(previous) || shouted && previous != "" && !isLookupKeyWord(previous), generated)
 	case "token":
 		return roleIf(!isOtherTokenWord(previous), generated)
-	case "pat":
-		return roleIf(shouted && previous != "" || previous == "github" || previous == "gitlab", generated)
+	case "pat": // elsewhere, a pattern
+		return roleIf(issuesPersonalTokens(previous), generated)
 	case "auth", "authorization", "credential", "credentials", "creds":
 		return generated
 	}
@@ -101,6 +101,15 @@ func isAccountWord(word string) bool {
 	switch word {
 	case "db", "database", "user", "admin", "root", "smtp", "mail", "ftp", "ssh", "proxy", "auth",
 		"mysql", "pg", "postgres", "redis", "mongo", "ldap", "key", "store":
+		return true
+	}
+	return false
+}
+
+func issuesPersonalTokens(word string) bool {
+	switch word {
+	case "github", "hub", "gh", "gitlab", "lab", "gl", "gitea", "git", "azure", "ado", "azdo", "devops", "ext",
+		"docker", "dockerhub", "jira", "repo", "bot", "release", "ci":
 		return true
 	}
 	return false

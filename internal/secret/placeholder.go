@@ -12,7 +12,7 @@ func isPlaceholderBody(body string) bool {
 	if strings.Contains(body, madeUpMark) {
 		return false
 	}
-	return isFiller(body) || strings.Contains(body, "EXAMPLE") || isWords(body) && !hex.spells(body) && isReadable(body)
+	return isFiller(body) || strings.Contains(body, "EXAMPLE") || isPhrase(body)
 }
 
 // isFiller reports whether value is mostly a repeated x, 0, * or the like.
@@ -25,55 +25,6 @@ func isFiller(value string) bool {
 		}
 	}
 	return 2*repeats >= len(value) || strings.Trim(value, "A") == ""
-}
-
-// isWords reports whether value could be a name or phrase: letters and
-// separators, with case changing no more often than in camelCase.
-func isWords(value string) bool {
-	words, letters := 0, 0
-	for rest := value; letter.occursIn(rest); words++ {
-		var word string
-		rest, word = cutLastWord(rest)
-		letters += len(word)
-	}
-	digits := 0
-	for i := range len(value) {
-		if digit.has(value, i) {
-			digits++
-		}
-	}
-	return letters >= 3*words && 8*digits <= letters
-}
-
-// isReadable is the stricter test that a provider's token must fail: chance
-// can make random letters pass isWords, but hardly give them vowels and
-// separators too.
-func isReadable(value string) bool {
-	vowels, separators, humps := 0, 0, 0
-	for i := range len(value) {
-		switch {
-		case strings.IndexByte("aeiou", toLower(value[i])) >= 0:
-			vowels++
-		case !alnum.has(value, i):
-			separators++
-		}
-		if upper.has(value, i) && lower.has(value, i+1) && lower.has(value, i+2) {
-			humps++
-		}
-	}
-	if 4*vowels < len(value)-separators {
-		return false
-	}
-	if upper.occursIn(value) && lower.occursIn(value) {
-		capitals := 0
-		for i := range len(value) {
-			if upper.has(value, i) {
-				capitals++
-			}
-		}
-		return capitals <= humps+1 && !digit.occursIn(value)
-	}
-	return separators >= 2 || hasPrefixFold(value, "your")
 }
 
 // isPlaceholder reports whether a value that stands where a credential would
@@ -100,12 +51,11 @@ func isPlaceholder(value string) bool {
 			stock++
 		}
 	}
-	return words > 0 && stock == words && !digit.occursIn(value) || !alnum.occursIn(value) || isProviderPlaceholder(value)
+	return words > 0 && stock == words && !digit.occursIn(value) || !alnum.occursIn(value) || hasCrosses(value)
 }
 
-// isProviderPlaceholder keeps a token that its own rule turned down as a
-// placeholder from coming back as an assignment's value.
-func isProviderPlaceholder(value string) bool {
+// hasCrosses spots filler that a long prefix keeps from being most of the value.
+func hasCrosses(value string) bool {
 	return strings.Contains(value, "xxxxxx") || strings.Contains(value, "XXXXXX")
 }
 

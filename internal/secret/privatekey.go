@@ -146,18 +146,28 @@ func keyLinesAfter(text string, i int) int {
 
 // keyLinesBefore returns where the key lines that end at text[:i] start.
 func keyLinesBefore(text string, i int) int {
-	const shortLines = 2 // the last line, and PGP's checksum
-	for line, start := 0, i; ; line++ {
+	const longestLineNumber = 7
+	shortLines := 2 // the last line, and PGP's checksum
+	for start, numbered := i, false; ; {
 		end := start
 		for end > 0 && start-end < longestLineGap && (!base64Std.has(text, end-1) || afterEscape(text, end-1) == end) {
 			end--
 		}
 		start = afterEscape(text, base64Std.skipBack(text, end, end))
-		if end-start >= shortestKeyLine {
-			i = start
-		} else if line >= shortLines || start >= end {
+		switch {
+		case end-start >= shortestKeyLine:
+			i, shortLines = start, 0
+		case start >= end:
 			return i
+		case end-start <= longestLineNumber && digit.spells(text[start:end]) && !numbered:
+			numbered = true
+			continue
+		case shortLines == 0:
+			return i
+		default:
+			shortLines--
 		}
+		numbered = false
 	}
 }
 

@@ -72,15 +72,17 @@ var shared struct {
 }
 
 func sharedIndex() *index {
-	shared.once.Do(func() {
-		for i := range keywords {
-			shared.index.add(keywords[i].word, rule(i+1))
-		}
-		for i := range tokenFormats {
-			shared.index.add(tokenFormats[i].prefix, rule(len(keywords)+i+1))
-		}
-	})
+	shared.once.Do(shared.index.build)
 	return &shared.index
+}
+
+func (x *index) build() {
+	for i := range keywords {
+		x.add(keywords[i].word, rule(i+1))
+	}
+	for i := range tokenFormats {
+		x.add(tokenFormats[i].prefix, rule(len(keywords)+i+1))
+	}
 }
 
 func (x *index) add(word string, r rule) {

@@ -40,7 +40,7 @@ func findAzureKey(text string, at int) (Match, int) {
 		return Match{}, at
 	}
 	end := equals.skip(text, alnum.skip(text, at))
-	if end-start < shortest || end-start > longest {
+	if end-start < shortest || end-start > longest || isPlaceholderBody(text[start:at]) {
 		return Match{}, end
 	}
 	return Match{"azure-key", start, end}, end

@@ -159,14 +159,15 @@ var tokenFormats = [...]tokenFormat{
 }
 
 func (f *tokenFormat) find(text string, at int) (Match, int) {
-	if !startsWord(text, at) || f.insideEncodedData(text, at) {
+	if !startsWord(text, at) {
 		return Match{}, at
 	}
 	bodyStart := at + len(f.prefix)
 	runEnd := f.body.skip(text, bodyStart)
 	body := strings.TrimRight(text[bodyStart:runEnd], ".") // a full stop is the sentence's
 	end := bodyStart + len(body)
-	if len(body) < f.shortest || len(body) > f.longest || alnum.has(text, end) || isPlaceholderBody(body) {
+	if len(body) < f.shortest || len(body) > f.longest || alnum.has(text, end) ||
+		isPlaceholderBody(body) || f.insideEncodedData(text, at, end) {
 		return Match{}, runEnd
 	}
 	return Match{f.kind, at, end}, runEnd
@@ -174,15 +175,12 @@ func (f *tokenFormat) find(text string, at int) (Match, int) {
 
 // insideEncodedData reports whether a prefix with no punctuation of its own is
 // only a chance stretch of base64, such as a lock file's integrity value.
-func (f *tokenFormat) insideEncodedData(text string, at int) bool {
-	const longerThanAWord = 24
-	if !plusOrSlash.has(text, at-1) || !base64Std.spells(f.prefix) {
+func (f *tokenFormat) insideEncodedData(text string, start, end int) bool {
+	const encoded, longerThanAWord = alnum | plusOrSlash, 24
+	if !plusOrSlash.has(text, start-1) || !base64Std.spells(f.prefix) {
 		return false
 	}
-	const encoded = alnum | plusOrSlash
-	before := text[encoded.skipBack(text, at, longerThanAWord):at]
-	window := text[:min(len(text), at+len(f.prefix)+f.shortest+longerThanAWord)]
-	after := text[at:encoded.skip(window, at)]
-	return len(before) == longerThanAWord && !isWords(before) ||
-		len(after) == len(f.prefix)+f.shortest+longerThanAWord && f.longest != unbounded && !isWords(after[len(after)-longerThanAWord:])
+	before := text[encoded.skipBack(text, start, longerThanAWord):start]
+	after := text[end:encoded.skip(text[:min(len(text), end+longerThanAWord)], end)]
+	return len(before) == longerThanAWord && !isWords(before) || len(after) == longerThanAWord && !isWords(after)
 }

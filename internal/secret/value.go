@@ -44,7 +44,7 @@ func readQuoted(text string, start int, closing string) literal {
 func isCredentialValue(value string, r role) bool {
 	const shortestPassword, shortestGenerated = 4, 8
 	if len(value) < shortestPassword || r == generated && len(value) < shortestGenerated ||
-		isLocation(value) || isDigestOrPublicKey(value) || isPlaceholder(value) {
+		isLocation(value) || isVersion(value) || isDigestOrPublicKey(value) || isPlaceholder(value) {
 		return false
 	}
 	if blank.occursIn(value) {
@@ -71,7 +71,7 @@ func isName(value string) bool {
 }
 
 func isLocation(value string) bool {
-	for _, start := range [...]string{"./", "../", "~/", "arn:", "file:", "env:", "vault:", "ENC["} {
+	for _, start := range [...]string{"./", "../", "~/", "arn:", "urn:", "file:", "env:", "vault:", "ENC["} {
 		if strings.HasPrefix(value, start) {
 			return true
 		}
@@ -81,8 +81,16 @@ func isLocation(value string) bool {
 			return true
 		}
 	}
-	isPath := value[0] == '/' && (isWords(value) || !upper.occursIn(value))
+	const dottedPath = dotted | plusOrSlash
+	isPath := value[0] == '/' && dottedPath.spells(value) && (isWords(value) || !upper.occursIn(value))
 	return isPath || strings.Contains(value, "://") || letter.has(value, 0) && strings.HasPrefix(value[1:], `:\`)
+}
+
+// isVersion spots a dependency whose name ends in "token" or "auth".
+func isVersion(value string) bool {
+	number := strings.TrimLeft(value, "^~<>=v")
+	major := digit.skip(number, 0)
+	return 0 < major && major <= 4 && dot.has(number, major) && digit.has(number, major+1) && strings.Count(number, ".") >= 2
 }
 
 func isDigestOrPublicKey(value string) bool {
@@ -118,21 +126,27 @@ func isCode(word string) bool {
 	case path == "":
 		return false
 	case digit.has(path, 0):
-		return hasPrefixFold(path, "0x") && len(path) <= 18 || !letter.occursIn(path) && len(path) < 6
+		return hasPrefixFold(path, "0x") && len(path) <= 18 || !letter.occursIn(operand) && len(path) < 6
 	case rest != "" && strings.IndexByte("([{<", rest[0]) >= 0, strings.HasPrefix(rest, "::"), strings.HasPrefix(rest, "->"), strings.HasPrefix(rest, "?."):
 		return true
 	case strings.Trim(rest, ":?!*") != "":
-		return !digit.occursIn(operand) && isWords(operand)
+		return isWords(operand)
 	}
 	const longestMember = 32
 	if member := path[strings.LastIndexByte(path, '.')+1:]; member != path && len(member) <= longestMember && (member == "" || isWords(member) || len(member) < 12) {
 		return true
 	}
-	return !digit.occursIn(path) && (len(path) < 16 || isWords(path)) || namesAnEncoding(path)
+	return !digit.occursIn(path) && (len(operand) < 16 || isWords(path)) || isNumberedIdentifier(path)
 }
 
-// namesAnEncoding spots the numbers that identifiers commonly hold.
-func namesAnEncoding(identifier string) bool {
+// isNumberedIdentifier spots variables with digits, such as testP256Key and
+// base64Secret.
+func isNumberedIdentifier(identifier string) bool {
+	const longestNumber = 5
+	stem := identifier[:digit.skipBack(identifier, len(identifier), longestNumber)]
+	if lower.has(stem, 0) && (strings.HasSuffix(stem, "Key") || strings.HasSuffix(stem, "Token")) {
+		return true
+	}
 	identifier = strings.ToLower(identifier)
 	for _, term := range [...]string{"base64", "int8", "int16", "int32", "int64", "sha1", "sha256", "sha512", "oauth", "x509", "25519", "utf8", "pkcs"} {
 		if strings.Contains(identifier, term) {
