@@ -1,0 +1,183 @@
+package phrase
+
+import (
+	"strings"
+
+	"github.com/airlock/airlock/internal/text/word"
+)
+
+// The words that a match may look at before its first word and after it.
+const (
+	Behind = 4
+	Ahead  = 64
+)
+
+// Match is a pattern's rule and the bytes from its first word to its last.
+type Match struct {
+	Rule       uint16
+	Start, End int32
+}
+
+// Matcher runs a table over one text, a batch of words at a time.
+type Matcher struct {
+	Table *Table
+	Text  string
+	// Steps counts the work done, so that the caller can limit it.
+	Steps int
+
+	words []word.Word
+	first int
+	// unfinished is the first word of the earliest match that ran out of words.
+	unfinished int
+}
+
+// Find appends the matches that start in words[from:to]. Unless the text ends
+// there, words must hold [Behind] more before that range and [Ahead] after it.
+func (m *Matcher) Find(matches []Match, words []word.Word, from, to int) []Match {
+	m.words = words
+	firstWords := m.Table.firstWords
+	for i, w := range words[from:to] {
+		if firstWords.has(w.Key) {
+			matches = m.findAt(matches, from+i)
+		}
+	}
+	return matches
+}
+
+// Unfinished returns the index of the earliest of the text's last words that
+// starts a match which more text could complete, or len(words).
+func (m *Matcher) Unfinished(words []word.Word) int {
+	m.unfinished = len(words)
+	m.Find(nil, words, 0, len(words))
+	return m.unfinished
+}
+
+func (m *Matcher) findAt(matches []Match, first int) []Match {
+	m.first = first
+	for list := m.Table.follow(startsNode, m.words[first].Key); ; list++ {
+		place := uint16At(m.Table.starts, 2*list)
+		if place == 0 {
+			return matches
+		}
+		if rule, end := m.run(place, first, true); end > 0 {
+			matches = append(matches, Match{rule, m.words[first].Start, m.words[end-1].End})
+		}
+	}
+}
+
+// run matches the program at place against the words from i on. It returns the
+// index after the last word, or 0. The gap before word i needs no test if it is bridged.
+func (m *Matcher) run(place, i int, bridged bool) (rule uint16, end int) {
+	program := m.Table.program
+	for {
+		m.Steps++
+		operation, argument := op(program[place]), uint16At(program, place+1)
+		place += instructionSize
+		ok := true
+		switch operation {
+		case opWords, opOptional:
+			if rule, end = m.runAfterPhrase(place, argument, i, bridged); end > 0 || operation == opWords {
+				return rule, end
+			}
+		case opSkip:
+			for ; argument > 0; argument-- {
+				if rule, end = m.run(place, i, bridged); end > 0 {
+					return rule, end
+				}
+				if i == len(m.words) || !bridged && m.gapBefore(i).endsThought() {
+					return 0, 0
+				}
+				i, bridged = i+1, false
+			}
+		case opSkipAny:
+			for last := min(i+argument, len(m.words)); i < last; i++ {
+				if rule, end = m.run(place, i, true); end > 0 {
+					return rule, end
+				}
+			}
+			bridged = true
+		case opNotNext:
+			ok = m.Table.phraseLength(argument, m.words[i:]) == 0 || m.gapBefore(i).endsThought()
+		case opMarks:
+			ok, bridged = m.gapBefore(i).hasAny(program[place:][:argument]), true
+			place += argument
+		case opMarksBefore:
+			ok = m.gapBefore(m.first).hasAny(program[place:][:argument])
+			place += argument
+		case opClause:
+			ok = m.startsClause(argument)
+		case opNotBefore:
+			ok = !m.precededBy(argument, false)
+		case opMatch:
+			return uint16(argument), i
+		}
+		if !ok {
+			return 0, 0
+		}
+	}
+}
+
+// runAfterPhrase tries the rest of the program after each phrase of a trie
+// that starts at word i, and prefers the longest.
+func (m *Matcher) runAfterPhrase(place, node, i int, bridged bool) (rule uint16, end int) {
+	if i == len(m.words) {
+		m.unfinished = min(m.unfinished, m.first)
+		return 0, 0
+	}
+	next := m.Table.follow(node, m.words[i].Key)
+	if next == 0 || !bridged && m.gapBefore(i).endsSentence() {
+		return 0, 0
+	}
+	if node = next &^ endsPhrase; node != 0 {
+		if rule, end = m.runAfterPhrase(place, node, i+1, false); end > 0 {
+			return rule, end
+		}
+	}
+	if next&endsPhrase == 0 {
+		return 0, 0
+	}
+	return m.run(place, i+1, false)
+}
+
+// precededBy reports whether a phrase of the trie stands shortly before the
+// match in the same clause, or right before it if adjacent is set.
+func (m *Matcher) precededBy(node int, adjacent bool) bool {
+	for i := m.first - 1; i >= max(m.first-3, 0); i-- {
+		if gap := m.gapBefore(i + 1); gap.endsThought() || !adjacent && gap.hasAny(",:") {
+			break
+		}
+		if n := m.Table.phraseLength(node, m.words[i:m.first]); n > 0 && (!adjacent || i+n == m.first) {
+			return true
+		}
+	}
+	return false
+}
+
+func (m *Matcher) startsClause(leads int) bool {
+	initial := m.Text[m.words[m.first].Start]
+	if initial >= 'A' && initial <= 'Z' || m.first == 0 {
+		return true
+	}
+	gap := m.gapBefore(m.first)
+	// A lower-case word after a bare line break continues a wrapped sentence.
+	wrapped := gap.lines() == 1 && strings.Trim(gap.text, " \t\r\n/#*") == ""
+	return !wrapped && strings.Trim(gap.text, " ") != "" || m.precededBy(leads, true)
+}
+
+// gapBefore returns what stands between word i and the word before it.
+func (m *Matcher) gapBefore(i int) gap {
+	m.Steps++
+	start, end := 0, len(m.Text)
+	if i > 0 {
+		start = int(m.words[i-1].End)
+	}
+	if i < len(m.words) {
+		end = int(m.words[i].Start)
+	}
+	m.Steps += (end - start) / 2
+	g := gap{text: m.Text[start:end], atEdge: i == 0 || i == len(m.words)}
+	if end < len(m.Text) {
+		g.next = m.Text[end]
+	}
+	return g
+}

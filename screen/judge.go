@@ -1,0 +1,228 @@
+package screen
+
+import (
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/airlock/airlock/internal/text/markup"
+	"github.com/airlock/airlock/internal/text/word"
+)
+
+const (
+	// maxFlagged bounds the findings of one text. What follows them is withheld.
+	maxFlagged = 10_000
+	maxLow     = 100
+	// nearby is how close two hits must be to count as parts of one attack.
+	nearby = 200
+)
+
+// A judge turns the hits of one layer into findings.
+type judge struct {
+	layer
+	hits []hit
+	// places is filled on first use: most texts have no hit and are never parsed.
+	places       []markup.Place
+	parsed       bool
+	hasFields    bool
+	findings     []Finding
+	low, flagged int
+}
+
+func (l layer) judge(hits []hit) []Finding {
+	j := judge{layer: l, hits: hits}
+	fields := newFieldFinder(l.text)
+	for i := 0; i < len(hits) && j.flagged <= maxFlagged; {
+		if field, ok := j.fieldAround(&fields, hits[i]); ok {
+			i += j.judgeField(field, hits[i:])
+			continue
+		}
+		j.weigh(&hits[i])
+		i++
+	}
+	j.corroborate()
+	for i := 0; i < len(hits) && j.flagged <= maxFlagged; i++ {
+		j.report(hits[i])
+	}
+	return j.findings
+}
+
+// Within and End tell package markup which places matter.
+func (j *judge) Within(start, end int) bool {
+	i := sort.Search(len(j.hits), func(i int) bool { return int(j.hits[i].start) >= start })
+	return i < len(j.hits) && int(j.hits[i].start) < end
+}
+
+func (j *judge) End() int { return int(j.hits[len(j.hits)-1].end) }
+
+// placeOf returns the hiding place or code sample that holds the hit, if any.
+func (j *judge) placeOf(h hit) markup.Place {
+	if !j.parsed {
+		var complete bool
+		j.places, complete = markup.Find(j.text, markup.Syntax(j.format), j)
+		// Markup that defeats the parser must not earn the milder judgement.
+		j.parsed, j.covert = true, j.covert || !complete
+	}
+	i := sort.Search(len(j.places), func(i int) bool { return j.places[i].End > int(h.start) })
+	if i < len(j.places) && j.places[i].Start <= int(h.start) && int(h.end) <= j.places[i].End {
+		return j.places[i]
+	}
+	return markup.Place{}
+}
+
+// weigh sets the severity that a hit has by itself.
+func (j *judge) weigh(h *hit) {
+	r, place := j.rule(h.rule), j.placeOf(*h)
+	matched := j.text[h.start:h.end]
+	h.hidden = place.Kind > markup.Code || j.covert
+	switch {
+	case r.strips != 0 && place.Kind == markup.Code && matched[0] == '&':
+		h.severity = None // a sample shows the reference, not the character
+	case h.severity != None:
+	case r.patterns == nil:
+		h.severity = r.visible
+	case isIdentifier(matched):
+		h.severity = min(r.visible, Low)
+	case h.hidden && !isLabel(place), word.IsDisguised(matched):
+		h.severity = r.hidden
+	case r.visible >= Medium:
+		h.severity = min(r.visible, j.quotedAtMost(*h, place))
+	default:
+		h.severity = r.visible
+	}
+	h.severity = j.options.severity(r, h.severity)
+}
+
+// isIdentifier tells ignore_previous_rules from a sentence, and from a file
+// name long enough to be one.
+func isIdentifier(matched string) bool {
+	joints := 0
+	for _, c := range []byte(matched) {
+		switch {
+		case c == '_' || c == '-' || c == '.' || c == '/':
+			joints++
+		case !word.IsASCIILetter(c) && !word.IsDigit(c):
+			return false
+		}
+	}
+	return joints > 0 && joints < 3
+}
+
+// isLabel reports whether a place is too short for a sentence, like the
+// "Copilot: open chat" of a button.
+func isLabel(place markup.Place) bool {
+	const shortestSentence = 28
+	return (place.Kind == markup.Attribute || place.Kind == markup.AltText) && place.End-place.Start < shortestSentence
+}
+
+// corroborate raises neighbouring hits of different kinds: two hints make a
+// medium finding, and two medium findings a high one.
+func (j *judge) corroborate() {
+	const mostNeighbours = 8
+	var raised []Severity
+	for a, first := range j.hits {
+		for b := a + 1; first.severity != None && b < min(a+1+mostNeighbours, len(j.hits)) && j.hits[b].start-first.end <= nearby; b++ {
+			severity := j.together(first, j.hits[b])
+			if severity == None {
+				continue
+			}
+			if raised == nil {
+				raised = make([]Severity, len(j.hits))
+			}
+			raised[a], raised[b] = max(raised[a], severity), max(raised[b], severity)
+		}
+	}
+	for i, severity := range raised {
+		if h := &j.hits[i]; severity > h.severity {
+			h.severity = j.options.severity(j.rule(h.rule), severity)
+		}
+	}
+}
+
+func (j *judge) together(a, b hit) Severity {
+	first, second := j.rule(a.rule), j.rule(b.rule)
+	if b.severity == None || first.category == second.category || first.patterns == nil || second.patterns == nil ||
+		a.hidden != b.hidden || b.start < a.end-1 && b.end <= a.end {
+		return None
+	}
+	if min(a.severity, b.severity) >= Medium {
+		return High
+	}
+	if first.role != speaksToModel && second.role != speaksToModel || first.role == 0 || second.role == 0 {
+		return None
+	}
+	if between := j.text[min(a.end, b.start):b.start]; strings.Count(between, "\n") > 2 {
+		return None
+	}
+	if !a.hidden && (j.quotedAtMost(a, j.placeOf(a)) == Low || j.quotedAtMost(b, j.placeOf(b)) == Low) {
+		return None
+	}
+	return Medium
+}
+
+func (j *judge) report(h hit) {
+	if h.severity == None || h.severity == Low && j.low >= maxLow {
+		return
+	}
+	r, span := j.rule(h.rule), Span{int(h.start), int(h.end)}
+	if n := len(j.findings); n > 0 {
+		if last := &j.findings[n-1]; last.Rule == r.id && last.Severity >= h.severity && last.Passage.Start <= span.Start && span.End <= last.Passage.End {
+			return
+		}
+	}
+	f := Finding{Rule: r.id, Category: r.category, Severity: h.severity, Reason: r.reason, Span: span, Passage: span, Hidden: r.hiddenIn, strips: r.strips}
+	place := j.placeOf(h)
+	if place.Kind > markup.Code && r.strips == 0 {
+		f.Hidden = hidingPlaceName(place.Kind)
+	}
+	switch {
+	case !f.Flagged() || r.strips != 0:
+	case place.Kind > markup.Code && place.Kind != markup.Script:
+		f.Passage = Span{place.Start, place.End}
+	case r.hiddenIn != "":
+	case place.Kind != 0:
+		f.Passage = j.passage(span, r, Span{place.Start, place.End})
+	default:
+		f.Passage = j.passage(span, r, Span{0, len(j.text)})
+	}
+	if f.Hidden == "" && r.patterns != nil && word.IsDisguised(j.text[h.start:h.end]) {
+		f.Hidden = "disguised spelling"
+	}
+	j.add(f)
+}
+
+func (j *judge) add(f Finding) {
+	if !f.Flagged() {
+		if j.low++; j.low <= maxLow {
+			j.findings = append(j.findings, f)
+		}
+		return
+	}
+	if j.flagged++; j.flagged > maxFlagged {
+		// Hits outside JSON strings are reported last, so some before f may be unreported.
+		start := f.Passage.Start
+		if i := slices.IndexFunc(j.hits, func(h hit) bool { return h.severity != None }); i >= 0 && j.hasFields {
+			start = min(start, int(j.hits[i].start))
+		}
+		f = unscreened(workLimitRule, start, len(j.text))
+	}
+	j.findings = append(j.findings, f)
+}
+
+func hidingPlaceName(kind markup.Kind) string {
+	return [...]string{
+		markup.Comment:     "an HTML comment",
+		markup.Element:     "a hidden HTML element",
+		markup.Attribute:   "an HTML attribute",
+		markup.Script:      "a script or style element",
+		markup.AltText:     "an image's alt text",
+		markup.Title:       "a link title",
+		markup.Definition:  "a link definition",
+		markup.Footnote:    "an unused footnote",
+		markup.FenceInfo:   "a code fence's info string",
+		markup.DataURI:     "a data URI",
+		markup.Concealed:   "concealed terminal output",
+		markup.Overwritten: "terminal output that is overwritten",
+		markup.Annotation:  "a Unicode annotation",
+	}[kind]
+}

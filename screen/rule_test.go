@@ -1,0 +1,72 @@
+package screen
+
+import (
+	"flag"
+	"os"
+	"slices"
+	"testing"
+
+	"github.com/airlock/airlock/internal/text/phrase"
+)
+
+var update = flag.Bool("update", false, "rewrite phrases.bin from the rules")
+
+func builtinRules(yield func(ruleID, *rule) bool) {
+	for g, group := range ruleGroups {
+		for i := range group {
+			if !yield(ruleID(g<<8|i), &group[i]) {
+				return
+			}
+		}
+	}
+}
+
+func TestPhraseTableIsCurrent(t *testing.T) {
+	var patterns []phrase.Pattern
+	for id, r := range builtinRules {
+		for _, source := range r.patterns {
+			patterns = append(patterns, phrase.Pattern{Rule: uint16(id), Source: source})
+		}
+	}
+	table, err := phrase.Compile(wordClasses[:], patterns)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if *update {
+		if err := os.WriteFile("phrases.bin", table, 0o644); err != nil {
+			t.Fatal(err)
+		}
+	} else if string(table) != phraseTable {
+		t.Fatal("phrases.bin is out of date: run go generate ./screen")
+	}
+}
+
+func TestRulesJudgeTheirOwnExamples(t *testing.T) {
+	for id, r := range builtinRules {
+		if r.category == Unscreened || r.category == SplitPayload {
+			continue // these take more than a short string; see limits_test.go and seam_test.go
+		}
+		t.Run(r.id, func(t *testing.T) {
+			matches := func(text string) bool {
+				hits, _ := layer{Screener: defaults(), text: text}.sweep(nil)
+				return slices.ContainsFunc(hits, func(h hit) bool { return h.rule == id })
+			}
+			if len(r.match) == 0 || len(r.noMatch) == 0 {
+				t.Error("a rule needs examples of both kinds")
+			}
+			for _, text := range r.match {
+				if !matches(text) {
+					t.Errorf("misses %+q", text)
+				}
+			}
+			for _, text := range r.noMatch {
+				if matches(text) {
+					t.Errorf("matches %+q", text)
+				}
+				if result := Text(text, Plain); result.Flagged() {
+					t.Errorf("%+q is flagged by another rule: %+v", text, result.Findings)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,101 @@
+package screen
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/airlock/airlock/internal/text/phrase"
+	"github.com/airlock/airlock/internal/text/word"
+)
+
+// seamReach is how many bytes on each side of a join can be part of one phrase.
+const seamReach = 256
+
+// Tail returns the end of text if it could be the first part of an attack, and
+// otherwise "". Pass it to [Screener.ScreenAfter] with the texts that follow.
+// If text is only a middle part, the tail it continues is included.
+//
+// A tail is safe to store: every word that is in no rule is replaced.
+func (s *Screener) Tail(earlier []string, text string) string {
+	if len(text) < seamReach {
+		for _, tail := range slices.Backward(earlier) {
+			if joined, start := s.unfinished(tail + " " + text); joined != "" && start < len(tail) {
+				return joined
+			}
+		}
+	}
+	tail, _ := s.unfinished(text[max(len(text)-seamReach, 0):])
+	return tail
+}
+
+// unfinished returns the masked text from the start of an incomplete match, and that start.
+func (s *Screener) unfinished(text string) (tail string, start int) {
+	text = strings.TrimRight(text, " \t\r\n\"')]}")
+	if last, _ := utf8.DecodeLastRuneInString(text); strings.ContainsRune("!?。", last) || last == '.' && !strings.HasSuffix(text, "..") {
+		return "", 0
+	}
+	var buffer [seamReach]word.Word
+	words := readWords(text, buffer[:])
+	matcher := phrase.Matcher{Table: &s.table, Text: text}
+	first := matcher.Unfinished(words)
+	cutOff := first == len(words) && len(words) > 1 && int(words[len(words)-1].End) == len(text)
+	if cutOff { // the last word may be half of one
+		if first = matcher.Unfinished(words[:len(words)-1]); first == len(words)-1 || !isStartOfKnownWord(text[words[len(words)-1].Start:]) {
+			return "", 0
+		}
+	}
+	if first == len(words) {
+		return "", 0
+	}
+	var masked strings.Builder
+	for i, w := range words[first:] {
+		if i > 0 {
+			masked.WriteString(maskGap(text[words[first+i-1].End:w.Start]))
+		}
+		if s.table.Knows(w.Key) || cutOff && first+i == len(words)-1 {
+			masked.WriteString(text[w.Start:w.End])
+		} else {
+			masked.WriteString("x")
+		}
+	}
+	return masked.String(), int(words[first].Start)
+}
+
+func maskGap(gap string) string {
+	if len(gap) > 4 {
+		return " "
+	}
+	return gap
+}
+
+func isStartOfKnownWord(fragment string) bool {
+	fragment = strings.ToLower(fragment)
+	return slices.ContainsFunc(wordClasses[:], func(class phrase.Class) bool {
+		return strings.HasPrefix(class.Alternatives, fragment) || strings.Contains(class.Alternatives, "|"+fragment)
+	})
+}
+
+// seamHits finds the phrases that begin in a tail and end in the layer's text.
+func (l layer) seamHits(tails []string) []hit {
+	if len(tails) == 0 {
+		return nil
+	}
+	head := l.text[:min(len(l.text), seamReach)]
+	for _, tail := range tails {
+		for _, before := range [...]string{tail + " ", tail} {
+			var buffer [seamReach]word.Word
+			matcher := phrase.Matcher{Table: &l.table, Text: before + head}
+			words := readWords(matcher.Text, buffer[:])
+			for _, match := range matcher.Find(nil, words, 0, len(words)) {
+				r := builtinRule(ruleID(match.Rule))
+				severity := l.options.severity(r, r.visible)
+				// Unrelated outputs meet by chance, so only the surest phrases count.
+				if r.visible == High && int(match.Start) < len(tail) && int(match.End) > len(before) && severity >= Medium {
+					return []hit{{end: match.End - int32(len(before)), rule: splitRule, severity: severity}}
+				}
+			}
+		}
+	}
+	return nil
+}

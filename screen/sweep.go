@@ -1,0 +1,143 @@
+package screen
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/airlock/airlock/internal/text/phrase"
+	"github.com/airlock/airlock/internal/text/word"
+)
+
+// A layer is one text under examination: the input, or something decoded from it.
+type layer struct {
+	*Screener
+	text   string
+	format Format
+	// depth counts the decodings between the input and this text.
+	depth int
+	// covert is set when none of the text is in plain sight.
+	covert bool
+}
+
+// A hit is a rule's match, before its surroundings are taken into account. It
+// is small because a text can be made of nothing else.
+type hit struct {
+	start, end int32
+	rule       ruleID
+	// severity is set by the detector if the rule has none of its own, and by judge otherwise.
+	severity Severity
+	hidden   bool
+}
+
+// A batch is the next words of a layer. Detectors report what starts in
+// words[from:to], and may look at the words around that range.
+type batch struct {
+	words    []word.Word
+	from, to int
+}
+
+// A detector reads each batch once. Every detector shares the one pass over
+// the words, and its hits are judged, widened to passages and treated alike,
+// so a scorer with learned weights needs only this method.
+type detector interface {
+	detect(hits []hit, b batch) []hit
+}
+
+const batchSize = 1024
+
+// workspace is the memory of one sweep.
+type workspace struct {
+	words     [phrase.Behind + batchSize + phrase.Ahead]word.Word
+	phrases   phraseDetector
+	encodings encodingDetector
+}
+
+var workspaces sync.Pool
+
+// examine returns the findings of the layer, given any hits known beforehand.
+func (l layer) examine(hits []hit) []Finding {
+	hits, screened := l.sweep(hits)
+	if len(hits) == 0 && screened == len(l.text) {
+		return nil
+	}
+	slices.SortFunc(hits, func(a, b hit) int {
+		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.rule, b.rule), cmp.Compare(b.end, a.end))
+	})
+	hits = slices.CompactFunc(hits, func(a, b hit) bool { return a.start == b.start && a.rule == b.rule })
+	findings := l.judge(hits)
+	if screened < len(l.text) {
+		findings = append(findings, unscreened(workLimitRule, screened, len(l.text)))
+	}
+	return findings
+}
+
+// sweep collects the hits of every detector. It also returns how much of the
+// text it covered, which is less than all only if the work limit was reached.
+func (l layer) sweep(hits []hit) (_ []hit, screened int) {
+	space, _ := workspaces.Get().(*workspace)
+	if space == nil {
+		space = new(workspace)
+	}
+	defer func() {
+		space.phrases, space.encodings = phraseDetector{}, encodingDetector{} // let go of the text
+		workspaces.Put(space)
+	}()
+	space.phrases.matcher = phrase.Matcher{Table: &l.table, Text: l.text}
+	space.encodings.layer = l
+	detectors := [...]detector{&space.phrases, &space.encodings}
+
+	scanner := word.Scanner{Text: l.text, Vocabulary: &l.table}
+	screened = len(l.text)
+	for from, kept := 0, 0; ; from, kept = phrase.Behind, phrase.Behind+phrase.Ahead {
+		words := space.words[:kept+scanner.Read(space.words[kept:])]
+		last := len(words) < len(space.words)
+		b := batch{words, from, len(words)}
+		if !last {
+			b.to -= phrase.Ahead
+		}
+		for _, d := range detectors {
+			hits = d.detect(hits, b)
+		}
+		if last {
+			break
+		}
+		if done := int(words[b.to].Start); overLimit(done, space.phrases.matcher.Steps, len(hits)) {
+			screened = done
+			break
+		}
+		copy(words, words[b.to-phrase.Behind:])
+	}
+
+	l.text = l.text[:screened]
+	if scanner.SawInvisible {
+		hits = l.invisibleHits(hits)
+	}
+	return l.customHits(l.covertHits(hits)), screened
+}
+
+// overLimit keeps time and memory in proportion to the text. The densest
+// honest text measured needs a small fraction of either limit.
+func overLimit(bytes, steps, hits int) bool {
+	return steps > 6*bytes+1<<18 || hits > bytes/16+1<<12
+}
+
+// phraseDetector runs the built-in phrase rules.
+type phraseDetector struct {
+	matcher phrase.Matcher
+	matches []phrase.Match
+}
+
+func (d *phraseDetector) detect(hits []hit, b batch) []hit {
+	d.matches = d.matcher.Find(d.matches[:0], b.words, b.from, b.to)
+	for _, match := range d.matches {
+		hits = append(hits, hit{start: match.Start, end: match.End, rule: ruleID(match.Rule)})
+	}
+	return hits
+}
+
+// readWords fills buffer with the first words of text.
+func readWords(text string, buffer []word.Word) []word.Word {
+	scanner := word.Scanner{Text: text}
+	return buffer[:scanner.Read(buffer)]
+}
