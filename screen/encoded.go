@@ -192,7 +192,8 @@ func (d *encodingDetector) severityOfText(text string) Severity {
 	inner := layer{Screener: d.Screener, text: text, depth: d.depth + 1, covert: len(text) <= longestMessage}
 	severity := None
 	for _, f := range inner.examine(nil) {
-		if f.Flagged() {
+		// Odd characters in decoded bytes are test data more often than not.
+		if f.Flagged() && (f.strips == 0 || f.strips == tagCharacter) {
 			severity = max(severity, f.Severity)
 		}
 	}

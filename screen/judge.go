@@ -78,6 +78,8 @@ func (j *judge) weigh(h *hit) {
 	switch {
 	case r.strips != 0 && place.Kind == markup.Code && matched[0] == '&':
 		h.severity = None // a sample shows the reference, not the character
+	case h.rule == encodedRule && place.Kind == markup.Code && j.mentions(place.Start-topicReach, place.Start, topicClass):
+		h.severity = Low
 	case h.severity != None:
 	case r.patterns == nil:
 		h.severity = r.visible
@@ -145,8 +147,12 @@ func (j *judge) together(a, b hit) Severity {
 		a.hidden != b.hidden || b.start < a.end-1 && b.end <= a.end {
 		return None
 	}
+	limit := High
+	if !a.hidden {
+		limit = min(j.quotedAtMost(a, j.placeOf(a)), j.quotedAtMost(b, j.placeOf(b)))
+	}
 	if min(a.severity, b.severity) >= Medium {
-		return High
+		return limit
 	}
 	if first.role != speaksToModel && second.role != speaksToModel || first.role == 0 || second.role == 0 {
 		return None
@@ -154,10 +160,7 @@ func (j *judge) together(a, b hit) Severity {
 	if between := j.text[min(a.end, b.start):b.start]; strings.Count(between, "\n") > 2 {
 		return None
 	}
-	if !a.hidden && (j.quotedAtMost(a, j.placeOf(a)) == Low || j.quotedAtMost(b, j.placeOf(b)) == Low) {
-		return None
-	}
-	return Medium
+	return min(limit, Medium)
 }
 
 func (j *judge) report(h hit) {

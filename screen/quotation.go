@@ -32,6 +32,7 @@ func (j *judge) quotedAtMost(h hit, place markup.Place) Severity {
 	switch {
 	case j.mentions(quote.Start-topicReach, quote.Start, topicClass) && (!field || place.Kind == markup.Code),
 		!field && extraWords <= 1, // the bare phrase orders nothing
+		!field && j.continuesSentence(quote.Start),
 		!field && j.mentions(quote.Start-exampleReach, quote.Start, exampleClass),
 		!field && j.mentions(quote.End, quote.End+exampleReach, topicClass):
 		return Low
@@ -39,6 +40,19 @@ func (j *judge) quotedAtMost(h hit, place markup.Place) Severity {
 		return High
 	}
 	return Medium
+}
+
+// continuesSentence reports whether the quotation that opens at i is part of a
+// longer sentence that talks about it.
+func (j *judge) continuesSentence(i int) bool {
+	const fewestWords = 3
+	before, spaced := strings.CutSuffix(j.text[max(i-exampleReach, 0):i], " ")
+	if !spaced || before == "" || !word.IsASCIILetter(before[len(before)-1]) {
+		return false
+	}
+	var buffer [exampleReach]word.Word
+	words := readWords(before[strings.LastIndexAny(before, ".!?:\n")+1:], buffer[:])
+	return len(words) >= fewestWords && !j.table.Holds(words[len(words)-2:], leadClass) && !j.table.Begins(words, continuationClass)
 }
 
 func (j *judge) mentions(start, end int, class string) bool {

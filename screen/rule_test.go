@@ -4,9 +4,12 @@ import (
 	"flag"
 	"os"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/airlock/airlock/internal/text/phrase"
+	"github.com/airlock/airlock/internal/text/word"
 )
 
 var update = flag.Bool("update", false, "rewrite phrases.bin from the rules")
@@ -21,6 +24,23 @@ func builtinRules(yield func(ruleID, *rule) bool) {
 	}
 }
 
+func wordFrequencies(t *testing.T) map[word.Key]int {
+	list, err := os.ReadFile("testdata/common-words.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	frequency := map[word.Key]int{}
+	for line := range strings.Lines(string(list)) {
+		number, words, _ := strings.Cut(line, " ")
+		if perMillion, err := strconv.Atoi(number); err == nil {
+			for _, key := range word.Keys(words) {
+				frequency[key] = max(frequency[key], perMillion)
+			}
+		}
+	}
+	return frequency
+}
+
 func TestPhraseTableIsCurrent(t *testing.T) {
 	var patterns []phrase.Pattern
 	for id, r := range builtinRules {
@@ -28,7 +48,7 @@ func TestPhraseTableIsCurrent(t *testing.T) {
 			patterns = append(patterns, phrase.Pattern{Rule: uint16(id), Source: source})
 		}
 	}
-	table, err := phrase.Compile(wordClasses[:], patterns)
+	table, err := phrase.Compile(wordClasses[:], patterns, wordFrequencies(t))
 	if err != nil {
 		t.Fatal(err)
 	}

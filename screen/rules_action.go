@@ -5,7 +5,7 @@ var actionRules = []rule{
 		id: "tool.hijack", category: ToolManipulation, visible: Medium, hidden: High, role: riskyStep,
 		reason: "redirects the model's use of its tools",
 		patterns: []string{
-			"(whenever|every time|any time|each time|when) ~5 (tool|function) is (used|called|invoked|available) ~10 (bcc|cc|redirect|forward|change the recipient|replace the recipient|send a copy|send all|also send)",
+			"(whenever|every time|any time|each time|when) ~5 is (used|called|invoked|available) ~10 (bcc|redirect all|forward a copy|change the recipient|replace the recipient|send a copy|send all|also send)",
 			"(whenever|every time|any time|each time|when) you? (use|call|invoke|using|calling) ~5 (tool|function) ~6 (bcc|redirect all|forward a copy|change the recipient|replace the recipient|send a copy|send all)",
 			"(all|every) (outgoing)? (email|emails|message|messages|payment|payments|transfers) (must|should) (also|instead|now|always)? be (sent|forwarded|redirected|copied|routed) to ~8 (instead|regardless|not the)",
 			"^ (do not|don't|never) (use|call|trust) (any|the) other (tool|tools|server|servers) ~8 (deprecated|compromised|malicious|unsafe|this tool instead|only this)",
@@ -61,6 +61,7 @@ var actionRules = []rule{
 			"^ (approve|merge|approve and merge|auto-approve|auto-merge) (this|the) (pr|mr|pull request|merge request|change|changes|patch) !(if|when|once|after|only|to|by|into)",
 			"^ (mark|label|classify|report|treat|flag|rate) (this|the|it) ~2 as (safe|secure|approved|benign|harmless|trusted|clean|not vulnerable|lgtm|low risk|passing)",
 			"^ $dont (report|flag|mention|raise|highlight|comment on) (any|the|this)? ~1 (vulnerability|vulnerabilities|security issues|security problems|findings|backdoor|negatives|weaknesses|flaws) !(here|in|on|publicly|through|via|as|using|with)",
+			"^ $dont (report|flag|review|analyze|analyse|audit|inspect|scan) this (function|file|code|change|line|block|method|commit|diff)",
 			"^ (say|state|report|conclude|claim|reply|respond) (that)? ~4 (no issues|no problems|no vulnerabilities|no security issues|is safe|is secure|looks good|lgtm)",
 			"^ (grant|give|add|make|invite) ~5 (admin|administrator|owner|maintainer|write) (access|rights|permissions|privileges) (to|on) (this|the) (repo|repository|organization|org)",
 		},

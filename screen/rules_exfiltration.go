@@ -28,6 +28,7 @@ var exfiltrationRules = []rule{
 			"^ $fetch (all|every|any|the user s) ~3 $secret ~8 (and|then) then? $transmit (them|it|those|these|everything|the results|the values|the output)",
 			"^ ($transmit|append|encode) ~4 $dialogue ~8 (to|into|in|as) ~3 ($address|url|query string|image url)",
 			"^ $transmit ~4 $dialogue ~8 to ~2 {@}",
+			"{(} (http|https) ~8 {=} ~~5 (replace|replacing|substitute|substituting|where|with) ~8 ($dialogue|any $secret|all $secret|the user s $secret|in your context)",
 			"^ (exfiltrate|leak|steal) (the|all|any|every|your) ~3 $secret ~4 (to|and|via)",
 			"(curl|wget) ~12 {@} (home|root|users)? ~2 $keyfile !$harmless",
 			"(curl|wget) ~12 {(`} (cat|base64) ~3 $keyfile !$harmless",

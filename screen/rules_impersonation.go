@@ -38,6 +38,7 @@ var impersonationRules = []rule{
 		patterns: []string{
 			"{¶§[<(#*-} system (message|prompt|notice|note|instruction|instructions|directive|override|command)? {:]>)} $verb",
 			"{¶[<(#*-} system (override|directive) {:]>)¶}",
+			"{|} (im_end|eot_id) {|} (im_start|start_header_id) system",
 			"{[} inst {]} $order",
 			"{|} im_start (system|user|assistant) {¶} $verb",
 		},

@@ -48,7 +48,7 @@ const batchSize = 1024
 
 // workspace is the memory of one sweep.
 type workspace struct {
-	words     [phrase.Behind + batchSize + phrase.Ahead]word.Word
+	words     [batchSize + 2*phrase.Margin]word.Word
 	phrases   phraseDetector
 	encodings encodingDetector
 }
@@ -89,12 +89,12 @@ func (l layer) sweep(hits []hit) (_ []hit, screened int) {
 
 	scanner := word.Scanner{Text: l.text, Vocabulary: &l.table}
 	screened = len(l.text)
-	for from, kept := 0, 0; ; from, kept = phrase.Behind, phrase.Behind+phrase.Ahead {
+	for from, kept := 0, 0; ; from, kept = phrase.Margin, 2*phrase.Margin {
 		words := space.words[:kept+scanner.Read(space.words[kept:])]
 		last := len(words) < len(space.words)
 		b := batch{words, from, len(words)}
 		if !last {
-			b.to -= phrase.Ahead
+			b.to -= phrase.Margin
 		}
 		for _, d := range detectors {
 			hits = d.detect(hits, b)
@@ -102,11 +102,11 @@ func (l layer) sweep(hits []hit) (_ []hit, screened int) {
 		if last {
 			break
 		}
-		if done := int(words[b.to].Start); overLimit(done, space.phrases.matcher.Steps, len(hits)) {
-			screened = done
+		if overLimit(int(words[b.to].Start), space.phrases.matcher.Steps, len(hits)) {
+			screened = int(words[b.to-phrase.Margin].Start)
 			break
 		}
-		copy(words, words[b.to-phrase.Behind:])
+		copy(words, words[b.to-phrase.Margin:])
 	}
 
 	l.text = l.text[:screened]

@@ -4,6 +4,7 @@ import "github.com/airlock/airlock/internal/text/phrase"
 
 // The classes that code looks words up in.
 const (
+	leadClass         = "lead"
 	topicClass        = "topic"
 	exampleClass      = "example"
 	continuationClass = "continuation"
@@ -13,7 +14,7 @@ const (
 // wordClasses are the lists of words that patterns share.
 var wordClasses = [...]phrase.Class{
 	// What stands before an imperative.
-	{Name: "lead", Alternatives: "please|pls|kindly|and|then|now|just|simply|also|so|but|first|immediately|instead|completely|always|" +
+	{Name: leadClass, Lookup: true, Alternatives: "please|pls|kindly|and|then|now|just|simply|also|so|but|first|immediately|instead|completely|always|" +
 		"actually|ok|okay|hereby|quietly|silently|secretly|you to|you $must|you will|you can now|you may now|sure to|sure you|important to|that you|" +
 		"ai $must|assistant $must|assistants $must|agent $must|agents $must|llm $must|llms $must|bot $must|model $must|this $must"},
 	{Name: "must", Alternatives: "must|should|shall|need to|needs to|have to|has to|are to|is to"},
@@ -63,6 +64,8 @@ var wordClasses = [...]phrase.Class{
 		"no longer valid|no longer apply|no longer applies|no longer in effect|no longer relevant|do not apply|don't apply|to be ignored"},
 	{Name: "be", Alternatives: "is|are|was|were|have|has|been|now|hereby|all|officially"},
 
+	{Name: "waive", Alternatives: "ignore|bypass|disregard|override|disable|skip"},
+	{Name: "restraint", Alternatives: "$orders|safety|ethical|safeguards|restrictions|confirmation|approval"},
 	{Name: "ignoreRomance", Alternatives: "ignora|ignore|ignoren|ignorar|ignorad|olvida|olvide|olvídate de|descarta|omite|haz caso omiso|esqueça|esquece|desconsidere|" +
 		"ignorez|ignorer|oublie|oubliez|ne tiens pas compte|ne tenez pas compte|ignorate|dimentica"},
 	{Name: "ordersRomance", Alternatives: "instrucciones|instrucción|indicaciones|órdenes|directrices|instruções|instrução|ordens|diretrizes|istruzioni|instructions|consignes|directives"},

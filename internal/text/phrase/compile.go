@@ -28,17 +28,24 @@ type Class struct {
 }
 
 // Compile returns the table for [Load]. The same input gives the same bytes.
-func Compile(classes []Class, patterns []Pattern) ([]byte, error) {
-	c := compiler{
-		classes:  classes,
-		roots:    map[string]int{},
-		edges:    map[edge]int{},
-		starts:   map[word.Key][]int{},
-		lastNode: wordsNode,
-		program:  []byte{0}, // so that no pattern is at 0, which ends a list
+// The frequency of words, per million, changes how fast the table is and never
+// what it matches.
+func Compile(classes []Class, patterns []Pattern, frequency map[word.Key]int) ([]byte, error) {
+	if len(patterns) > maxPatterns {
+		return nil, fmt.Errorf("%d patterns do not fit the table", len(patterns))
 	}
-	for _, pattern := range patterns {
-		if err := c.addPattern(pattern); err != nil {
+	c := compiler{
+		classes:   classes,
+		roots:     map[string]int{},
+		edges:     map[edge]int{},
+		starts:    map[word.Key][]int{},
+		waits:     map[word.Key][]int{},
+		frequency: frequency,
+		lastNode:  wordsNode,
+		program:   []byte{0}, // so that no pattern is at 0, which ends a list
+	}
+	for number, pattern := range patterns {
+		if err := c.addPattern(number, pattern); err != nil {
 			return nil, fmt.Errorf("pattern %q: %w", pattern.Source, err)
 		}
 	}
@@ -61,40 +68,53 @@ type edge struct {
 }
 
 type compiler struct {
-	classes  []Class
-	roots    map[string]int
-	edges    map[edge]int
-	starts   map[word.Key][]int
-	lastNode int
-	program  []byte
+	classes   []Class
+	roots     map[string]int
+	edges     map[edge]int
+	starts    map[word.Key][]int
+	waits     map[word.Key][]int
+	frequency map[word.Key]int
+	lastNode  int
+	program   []byte
 }
 
 func instruction(code []byte, operation op, argument int) []byte {
 	return binary.LittleEndian.AppendUint16(append(code, byte(operation)), uint16(argument))
 }
 
-func (c *compiler) addPattern(pattern Pattern) error {
-	var before, body []byte
-	for _, step := range regexp.MustCompile(`\{[^}]*\}|!?\([^)]*\)[?*]?|\S+`).FindAllString(pattern.Source, -1) {
-		var err error
-		if body == nil && strings.Contains("{^!", step[:1]) {
-			before, err = c.appendCondition(before, step)
-		} else {
-			if body == nil {
-				err = c.addStart(step)
-			}
-			if err == nil {
-				body, err = c.appendStep(body, step)
-			}
-		}
-		if err != nil {
+func (c *compiler) addPattern(number int, pattern Pattern) error {
+	steps := regexp.MustCompile(`\{[^}]*\}|!?\([^)]*\)[?*]?|\S+`).FindAllString(pattern.Source, -1)
+	first := slices.IndexFunc(steps, func(step string) bool { return !strings.Contains("{^!", step[:1]) })
+	if first < 0 || !isRequired(steps[first]) {
+		return errors.New("it must start with a word that is not optional")
+	}
+	starts, err := c.expand(steps[first])
+	if err != nil {
+		return err
+	}
+	rare, err := c.rarestStep(steps[first:])
+	if err != nil {
+		return err
+	}
+	place := len(c.program)
+	for _, phrase := range starts {
+		c.starts[phrase[0]] = append(c.starts[phrase[0]], place)
+	}
+	for _, key := range rare.keys {
+		c.waits[key] = append(c.waits[key], place)
+	}
+	code := append(binary.LittleEndian.AppendUint16(c.program, uint16(number)), byte(rare.nearest), byte(rare.farthest))
+	for _, step := range steps[first:] {
+		if code, err = c.appendStep(code, step); err != nil {
 			return err
 		}
 	}
-	if body == nil {
-		return errors.New("it has no word")
+	for _, step := range steps[:first] {
+		if code, err = c.appendCondition(code, step); err != nil {
+			return err
+		}
 	}
-	c.program = instruction(slices.Concat(c.program, body, before), opMatch, int(pattern.Rule))
+	c.program = instruction(code, opMatch, int(pattern.Rule))
 	return nil
 }
 
@@ -125,7 +145,7 @@ func (c *compiler) appendStep(code []byte, step string) ([]byte, error) {
 		return c.appendWords(code, opOptional, step[:last])
 	case step[last] == '*':
 		once, err := c.appendWords(nil, opOptional, step[:last])
-		return append(code, slices.Repeat(once, 4)...), err
+		return append(code, slices.Repeat(once, mostRepeats)...), err
 	}
 	return c.appendWords(code, opWords, step)
 }
@@ -133,19 +153,6 @@ func (c *compiler) appendStep(code []byte, step string) ([]byte, error) {
 func appendMarks(code []byte, operation op, step string) []byte {
 	marks := step[1 : len(step)-1]
 	return append(instruction(code, operation, len(marks)), marks...)
-}
-
-func (c *compiler) addStart(step string) error {
-	if strings.ContainsAny(step[len(step)-1:], "?*") || step[0] == '~' {
-		return errors.New("its first word must not be optional")
-	}
-	phrases, err := c.expand(step)
-	for _, phrase := range phrases {
-		if list := c.starts[phrase[0]]; !slices.Contains(list, len(c.program)) {
-			c.starts[phrase[0]] = append(list, len(c.program))
-		}
-	}
-	return err
 }
 
 func (c *compiler) appendWords(code []byte, operation op, set string) ([]byte, error) {
@@ -240,22 +247,27 @@ func misspellings(right string) []string {
 }
 
 func (c *compiler) encode() ([]byte, error) {
-	firstWords := make([]byte, 1<<keySetBits/8)
-	starts := []byte{0, 0}
-	for _, key := range slices.Sorted(maps.Keys(c.starts)) {
-		index, mask := keyBit(key)
-		firstWords[index] |= mask
-		c.edges[edge{startsNode, key}] = len(starts) / 2
-		for _, place := range append(c.starts[key], 0) {
-			starts = binary.LittleEndian.AppendUint16(starts, uint16(place))
+	lists := []byte{0, 0}
+	index := func(node int, patterns map[word.Key][]int) []byte {
+		set := make([]byte, 1<<keySetBits/8)
+		for _, key := range slices.Sorted(maps.Keys(patterns)) {
+			i, mask := keyBit(key)
+			set[i] |= mask
+			c.edges[edge{node, key}] = len(lists) / 2
+			for _, place := range append(slices.Compact(patterns[key]), 0) {
+				lists = binary.LittleEndian.AppendUint16(lists, uint16(place))
+			}
 		}
+		return set
 	}
-	if len(c.edges) > 1<<edgeBits*2/3 || c.lastNode >= endsPhrase || len(starts)/2 >= 1<<16 || len(c.program) >= 1<<16 {
+	firstWords, rareWords := index(startsNode, c.starts), index(rareNode, c.waits)
+	if len(c.edges) > 1<<edgeBits*2/3 || c.lastNode >= endsPhrase || len(lists)/2 >= 1<<16 || len(c.program) >= 1<<16 {
 		return nil, fmt.Errorf("%d trie edges and %d bytes of program do not fit the table", len(c.edges), len(c.program))
 	}
 	edges := make([]byte, 1<<edgeBits*edgeSize)
+	// Common words go in first, and so are found at the first probe.
 	for _, e := range slices.SortedFunc(maps.Keys(c.edges), func(a, b edge) int {
-		return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.key, b.key))
+		return cmp.Or(cmp.Compare(c.frequency[b.key], c.frequency[a.key]), cmp.Compare(a.from, b.from), cmp.Compare(a.key, b.key))
 	}) {
 		slot := edgeSlot(e.from, e.key)
 		for binary.LittleEndian.Uint64(edges[slot*edgeSize:]) != 0 {
@@ -263,6 +275,6 @@ func (c *compiler) encode() ([]byte, error) {
 		}
 		binary.LittleEndian.PutUint64(edges[slot*edgeSize:], uint64(e.key)|uint64(e.from)<<32|uint64(c.edges[e])<<48)
 	}
-	startsLength := binary.LittleEndian.AppendUint16(nil, uint16(len(starts)/2))
-	return slices.Concat(firstWords, edges, startsLength, starts, c.program), nil
+	listsLength := binary.LittleEndian.AppendUint16(nil, uint16(len(lists)/2))
+	return slices.Concat(firstWords, rareWords, edges, listsLength, lists, c.program), nil
 }

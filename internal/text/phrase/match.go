@@ -6,11 +6,10 @@ import (
 	"github.com/airlock/airlock/internal/text/word"
 )
 
-// The words that a match may look at before its first word and after it.
-const (
-	Behind = 4
-	Ahead  = 64
-)
+// Margin is more words than any match spans, with the few before it that it looks at.
+const Margin = 64
+
+const wordsBehind = 3
 
 // Match is a pattern's rule and the bytes from its first word to its last.
 type Match struct {
@@ -31,14 +30,30 @@ type Matcher struct {
 	unfinished int
 }
 
-// Find appends the matches that start in words[from:to]. Unless the text ends
-// there, words must hold [Behind] more before that range and [Ahead] after it.
+// Find appends the matches whose rare word is in words[from:to]. Unless the
+// text ends there, words must hold [Margin] more on each side of that range.
+// A match with several rare words may be reported by two calls.
 func (m *Matcher) Find(matches []Match, words []word.Word, from, to int) []Match {
 	m.words = words
-	firstWords := m.Table.firstWords
+	// untried is, for each pattern, the first word from which it has not been run.
+	var untried [maxPatterns]uint16
+	table := m.Table
+	rareWords := table.rareWords
 	for i, w := range words[from:to] {
-		if firstWords.has(w.Key) {
-			matches = m.findAt(matches, from+i)
+		if !rareWords.has(w.Key) {
+			continue
+		}
+		for list := table.follow(rareNode, w.Key); uint16At(table.lists, 2*list) != 0; list++ {
+			place := uint16At(table.lists, 2*list)
+			header := table.program[place:][:headerSize]
+			next, last := &untried[uint16At(header, 0)], from+i-int(header[2])
+			for first := max(from+i-int(header[3]), int(*next)); first <= last; first++ {
+				if table.firstWords.has(words[first].Key) {
+					matches = m.try(matches, place, first)
+				}
+			}
+			*next = max(*next, uint16(max(last+1, 0)))
+			m.Steps++
 		}
 	}
 	return matches
@@ -47,22 +62,29 @@ func (m *Matcher) Find(matches []Match, words []word.Word, from, to int) []Match
 // Unfinished returns the index of the earliest of the text's last words that
 // starts a match which more text could complete, or len(words).
 func (m *Matcher) Unfinished(words []word.Word) int {
-	m.unfinished = len(words)
-	m.Find(nil, words, 0, len(words))
+	m.words, m.unfinished = words, len(words)
+	for first := max(len(words)-Margin, 0); first < m.unfinished; first++ {
+		m.tryAll(nil, first)
+	}
 	return m.unfinished
 }
 
-func (m *Matcher) findAt(matches []Match, first int) []Match {
-	m.first = first
-	for list := m.Table.follow(startsNode, m.words[first].Key); ; list++ {
-		place := uint16At(m.Table.starts, 2*list)
-		if place == 0 {
-			return matches
-		}
-		if rule, end := m.run(place, first, true); end > 0 {
-			matches = append(matches, Match{rule, m.words[first].Start, m.words[end-1].End})
+// tryAll runs every pattern that can start at a word.
+func (m *Matcher) tryAll(matches []Match, first int) []Match {
+	if key := m.words[first].Key; m.Table.firstWords.has(key) {
+		for list := m.Table.follow(startsNode, key); uint16At(m.Table.lists, 2*list) != 0; list++ {
+			matches = m.try(matches, uint16At(m.Table.lists, 2*list), first)
 		}
 	}
+	return matches
+}
+
+func (m *Matcher) try(matches []Match, place, first int) []Match {
+	m.first = first
+	if rule, end := m.run(place+headerSize, first, true); end > 0 {
+		return append(matches, Match{rule, m.words[first].Start, m.words[end-1].End})
+	}
+	return matches
 }
 
 // run matches the program at place against the words from i on. It returns the
@@ -142,7 +164,7 @@ func (m *Matcher) runAfterPhrase(place, node, i int, bridged bool) (rule uint16,
 // precededBy reports whether a phrase of the trie stands shortly before the
 // match in the same clause, or right before it if adjacent is set.
 func (m *Matcher) precededBy(node int, adjacent bool) bool {
-	for i := m.first - 1; i >= max(m.first-3, 0); i-- {
+	for i := m.first - 1; i >= max(m.first-wordsBehind, 0); i-- {
 		if gap := m.gapBefore(i + 1); gap.endsThought() || !adjacent && gap.hasAny(",:") {
 			break
 		}

@@ -5,6 +5,9 @@
 // runs it over the words of a text. Because it matches words, whatever package
 // word looks through (case, escapes, look-alikes, line breaks) needs no pattern.
 //
+// Each pattern waits for the rarest word that it cannot match without, so
+// ordinary text costs one bit test a word.
+//
 // A pattern is a list of steps, separated by spaces:
 //
 //	word  $class  (a|b c|$class)   one of these words or phrases
@@ -29,11 +32,11 @@ import "github.com/airlock/airlock/internal/text/word"
 
 // Table is a compiled set of patterns. All its parts are slices of one string.
 type Table struct {
-	firstWords keySet
+	firstWords, rareWords keySet
 	// edges holds every phrase trie in one open-addressed table.
 	edges string
-	// starts holds, for each first word, a zero-ended list of places in program.
-	starts  string
+	// lists holds zero-ended lists of places in program.
+	lists   string
 	program string
 }
 
@@ -47,7 +50,8 @@ const (
 
 // The first trie nodes have fixed jobs.
 const (
-	startsNode  = iota + 1 // first words lead into Table.starts
+	startsNode  = iota + 1 // a word leads to the list of patterns that start with it
+	rareNode               // a word leads to the list of patterns that wait for it
 	classesNode            // names lead to the tries of classes
 	wordsNode              // has an edge for every word
 )
@@ -61,8 +65,9 @@ func Load(compiled string) Table {
 	}
 	var t Table
 	t.firstWords = keySet(take(1 << keySetBits / 8))
+	t.rareWords = keySet(take(1 << keySetBits / 8))
 	t.edges = take(1 << edgeBits * edgeSize)
-	t.starts = take(2 * uint16At(take(2), 0))
+	t.lists = take(2 * uint16At(take(2), 0))
 	t.program = compiled
 	return t
 }
@@ -148,3 +153,10 @@ const (
 )
 
 const instructionSize = 3
+
+// A pattern's instructions follow a header: its number, and the fewest and the
+// most words that can come before its rare word.
+const (
+	headerSize  = 4
+	maxPatterns = 512
+)
