@@ -48,7 +48,7 @@ func batchesOf(r io.Reader, maxLine int) iter.Seq[batch] {
 				b.size += int64(len(data))
 			}
 			if err != nil {
-				if err != io.EOF {
+				if !errors.Is(err, io.EOF) {
 					b.err = err
 				}
 				yield(b)

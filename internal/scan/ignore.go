@@ -113,6 +113,18 @@ func readGitFile(name string) []byte {
 	return data
 }
 
+// inAgentFolder looks no higher than the repository's root, because agents keep whole worktrees in their folders.
+func inAgentFolder(dir string) bool {
+	for !isAgentFile(filepath.Base(dir)) {
+		parent := filepath.Dir(dir)
+		if parent == dir || isRepository(dir) {
+			return false
+		}
+		dir = parent
+	}
+	return true
+}
+
 // isAgentFile reports whether a coding agent loads a file or folder of this name
 // by itself. Case is ignored, as it is by the file systems of macOS and Windows.
 func isAgentFile(name string) bool {

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -24,9 +25,10 @@ type verdict struct {
 
 // answers are the verdicts on one batch.
 type answers struct {
-	encoded []byte
-	summary Summary
-	err     error
+	encoded      []byte
+	summary      Summary
+	firstProblem string
+	err          error
 }
 
 // Lines reads {"id","text","format"} from each line of standard input and
@@ -48,6 +50,10 @@ func Lines(ctx context.Context, o Options) (Summary, error) {
 	var summary Summary
 	status := startProgress(&o, "line")
 	err := inOrder(ctx, jobs, func(a answers) error {
+		if summary.Failed == 0 && a.firstProblem != "" {
+			// Only the first: a caller that does not drain Stderr would block on a flood of them.
+			status.aside(func() { fmt.Fprintln(o.Stderr, "airlock:", a.firstProblem) })
+		}
 		summary.add(a.summary)
 		if o.Passages {
 			// The answers on the terminal show the progress, and a count would erase what is being typed.
@@ -81,6 +87,7 @@ func (j lineJudge) answer(b batch) answers {
 	for _, line := range b.lines {
 		v, outcome := j.judge(line)
 		a.summary.count(&outcome)
+		a.firstProblem = cmp.Or(a.firstProblem, v.Error)
 		if err := json.MarshalEncode(encoder, &v); err != nil {
 			return answers{err: fmt.Errorf("answering line %d: %w", line.number, err)}
 		}

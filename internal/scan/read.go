@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"os"
 	"syscall"
@@ -64,10 +65,10 @@ func readAtMost(r io.Reader, expected, limit int64) ([]byte, error) {
 		chunk, err := fill(r, make([]byte, 0, size))
 		chunks = append(chunks, chunk)
 		left -= int64(len(chunk))
-		switch {
-		case err == io.EOF && left > 0:
+		switch ended := errors.Is(err, io.EOF); {
+		case ended && left > 0:
 			return joinChunks(chunks), nil
-		case err != nil && err != io.EOF:
+		case !ended && err != nil:
 			return nil, err
 		}
 	}

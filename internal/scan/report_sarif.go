@@ -101,7 +101,7 @@ func uriOf(name, workingDir string) string {
 	if relative, ok := within(workingDir, name); ok {
 		name = relative
 	}
-	uri := url.URL{Path: filepath.ToSlash(name)}
+	uri := url.URL{Path: filepath.ToSlash(filepath.Clean(name))}
 	if filepath.IsAbs(name) {
 		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
 	}

@@ -1,6 +1,9 @@
 package scan
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // Summary counts files, or for [Lines], lines.
 type Summary struct {
@@ -57,7 +60,8 @@ func (s *Summary) describe(unit string) string {
 	if s.Files != 1 {
 		unit += "s"
 	}
-	line := fmt.Sprintf("airlock: %d %s scanned, %d flagged", s.Files, unit, s.Flagged)
+	var line strings.Builder
+	fmt.Fprintf(&line, "airlock: %d %s scanned, %d flagged", s.Files, unit, s.Flagged)
 	for _, part := range []struct {
 		count int
 		label string
@@ -68,8 +72,8 @@ func (s *Summary) describe(unit string) string {
 		{s.Skipped, "skipped (links or special files)"},
 	} {
 		if part.count > 0 {
-			line += fmt.Sprintf(", %d %s", part.count, part.label)
+			fmt.Fprintf(&line, ", %d %s", part.count, part.label)
 		}
 	}
-	return line
+	return line.String()
 }

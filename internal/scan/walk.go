@@ -101,7 +101,7 @@ func (w *walker) tree(dir place) bool {
 	if w.root, err = filepath.EvalSymlinks(dir.path); err != nil {
 		return w.fail(dir.name, err)
 	}
-	if w.NoIgnore || slices.ContainsFunc(strings.Split(dir.path, string(filepath.Separator)), isAgentFile) {
+	if w.NoIgnore || inAgentFolder(dir.path) {
 		return w.folder(dir, everyFile, ignoreRules{})
 	}
 	return w.folder(dir, unignoredFiles, inheritedRules(w.root))
