@@ -7,225 +7,203 @@ import (
 	"github.com/airlock/airlock/internal/text/word"
 )
 
-const htmlSpace = " \t\r\n\f"
-
-// An openElement is a hidden element whose end tag has not come yet.
-type openElement struct {
-	name  string
-	start int
-	// nested counts the open elements of the same name inside it.
-	nested int
-}
-
 // scanAngle handles the "<" at i and returns where to go on.
 func (s *scanner) scanAngle(i int) int {
-	switch rest := s.text[i:]; {
-	case strings.HasPrefix(rest, "<!--"):
+	if s.isInlineMarkdown() && s.isEscaped(i) {
+		return 0
+	}
+	switch c := s.at(i + 1); {
+	case c == '!' && strings.HasPrefix(s.text[i:], "<!--"):
 		return s.scanComment(i)
-	case strings.HasPrefix(rest, "<![CDATA[") && s.syntax != Unknown:
-		return s.scanEnclosed(i, "]]>")
-	case strings.HasPrefix(rest, "<?") && !hasPrefixFold(rest, "<?php") && s.at(i+2) != '=',
-		strings.HasPrefix(rest, "<!") && word.IsASCIILetter(s.at(i+2)):
-		return s.scanEnclosed(i, ">")
-	case s.at(i+1) == '/':
-		return s.scanEndTag(i)
-	}
-	return s.scanStartTag(i)
-}
-
-func (s *scanner) scanComment(start int) int {
-	if quote := s.at(start - 1); s.syntax == Unknown && (quote == '"' || quote == '\'') && s.at(s.skip(start+len("<!--"), " ")) == quote {
-		return 0 // a parser's string constant
-	}
-	// Searching from the opener's own dashes lets "<!-->" end where browsers end it.
-	if end := s.scanEnclosed(start, "-->"); end > 0 {
-		return end
-	}
-	if s.syntax == HTML || s.startsLine(start) {
-		s.add(Comment, start, len(s.text))
-		return len(s.text)
+	case c == '!' || c == '?' || c == '/' && !word.IsASCIILetter(s.at(i+2)):
+		return s.scanBogusComment(i)
+	case c == '/' || word.IsASCIILetter(c):
+		if end := s.scanTag(i); end > 0 || s.block.kind == rawHTML {
+			return end
+		}
+		return s.autolinkEnd(i)
 	}
 	return 0
 }
 
-func (s *scanner) scanEnclosed(start int, closer string) int {
-	end := s.index(start+len("<!"), closer)
-	if end < 0 {
+// isInlineMarkdown reports whether only well-formed HTML reaches the browser from here.
+func (s *scanner) isInlineMarkdown() bool { return s.syntax == Markdown && s.block.kind != rawHTML }
+
+// isBrowsers reports whether a browser is sure to read the block as it stands.
+func (s *scanner) isBrowsers() bool { return s.syntax != Unknown && s.block.kind == rawHTML }
+
+// autolinkEnd passes over "<https://...>", in which a backtick opens no code span.
+func (s *scanner) autolinkEnd(start int) int {
+	colon := s.skip(start+1, tagNamePart)
+	if s.at(colon) != ':' || colon < start+len("<ab") {
 		return 0
 	}
-	s.add(Comment, start, end+len(closer))
-	return end + len(closer)
-}
-
-// tagName returns the lower-case name at i and its end. The name is empty if
-// this is no tag, as in "i<n;" or "Vec<Option<u8>>".
-func (s *scanner) tagName(i int) (name string, end int) {
-	for end = i; word.IsASCIILetter(s.at(end)) || end > i && (word.IsDigit(s.at(end)) || s.at(end) == '-' || s.at(end) == ':'); {
+	end := colon
+	for s.at(end) > ' ' && s.text[end] != '<' && s.text[end] != '>' {
 		end++
 	}
-	if strings.IndexByte(htmlSpace+"/>", s.at(end)) < 0 {
-		return "", end
-	}
-	return strings.ToLower(s.text[i:end]), end
-}
-
-func (s *scanner) scanStartTag(start int) int {
-	name, i := s.tagName(start + 1)
-	if name == "" {
+	if s.at(end) != '>' {
 		return 0
 	}
-	hidden, end := s.scanAttributes(i, false)
-	if end == 0 {
-		return 0
-	}
-	if s.interest.Within(i, end) {
-		s.scanAttributes(i, true)
-	}
-	if s.text[end-2] == '/' && s.syntax != HTML || isVoid(name) {
-		return end
-	}
-	switch name {
-	case "script", "style":
-		return s.scanRawText(name, end)
-	case "template":
-		// A Vue component's whole body is a template tag on its own line.
-		hidden = hidden || s.syntax != Unknown || !s.endsLine(end)
-	case "noscript", "noembed", "noframes", "iframe", "datalist", "desc", "metadata", "rp":
-		hidden = true
-	case "p", "li", "dt", "dd", "tr", "option":
-		s.closeUnnested(name, start) // these end where the next one starts
-	}
-	s.openElement(name, start, hidden)
+	s.scanDataURI(colon)
 	return end
 }
 
-// scanAttributes reads from i to the end of a start tag, which it returns, or 0
-// if the tag never ends. If report is set it adds the values as places.
-func (s *scanner) scanAttributes(i int, report bool) (hidden bool, end int) {
-	for s.work > 0 {
-		i = s.skip(i, htmlSpace+"/")
-		if i == len(s.text) || s.text[i] == '<' {
+func (s *scanner) scanComment(start int) int {
+	end := s.findCommentEnd(start)
+	closed := end <= len(s.text)
+	switch {
+	case s.isInlineMarkdown() && end > s.block.end, s.syntax == Unknown && s.isCommentConstant(start, end):
+		return 0
+	case s.syntax == Markdown && closed && end > s.block.end:
+		// The renderer escapes the closer, so only that of another comment will do.
+		end = s.findCommentEnd(s.index(s.block.end, "<!--"))
+	case s.syntax == Unknown && !closed && s.block.kind != rawHTML:
+		return 0
+	case s.syntax == Unknown && !closed && (s.gutter != noGutter || start != s.block.start):
+		end = s.block.end
+	}
+	end = min(end, len(s.text))
+	s.add(Comment, start, end)
+	return end
+}
+
+// findCommentEnd returns an offset past the text if the comment at start never ends.
+func (s *scanner) findCommentEnd(start int) int {
+	// The opener's own dashes count: browsers end a comment at "<!-->".
+	from := min(start+len("<!--"), len(s.text))
+	for s.commentEnd <= from {
+		i := s.indexByte(from, '>')
+		if i == len(s.text) || strings.HasSuffix(s.text[:i], "--") || strings.HasSuffix(s.text[start+len("<!--"):i], "--!") {
+			s.commentEnd = i + 1
 			break
 		}
-		if s.text[i] == '>' {
-			return hidden, i + 1
-		}
-		nameEnd := s.until(i+1, htmlSpace+"/>=<")
-		name := s.text[i:nameEnd]
-		if s.syntax != HTML && !word.IsASCIILetter(name[0]) && strings.IndexByte("_:@", name[0]) < 0 {
-			break // a comparison, as in "a <b && c> d"
-		}
-		from, to := nameEnd, nameEnd
-		if i = s.skip(nameEnd, htmlSpace); s.at(i) == '=' {
-			from, to, i = s.attributeValue(s.skip(i+1, htmlSpace))
-		}
-		if report {
-			s.add(Attribute, from, to)
-		}
-		hidden = hidden || s.hides(name, s.text[from:to])
+		from = i + 1
 	}
-	return false, 0
+	return s.commentEnd
 }
 
-func (s *scanner) attributeValue(i int) (from, to, next int) {
-	if quote := s.at(i); quote == '"' || quote == '\'' {
-		to = s.until(i+1, s.text[i:i+1])
-		return i + 1, to, min(to+1, len(s.text))
+// isCommentConstant knows the "<!--" in a parser's string or regular expression,
+// whose closer is in a string too, or far away.
+func (s *scanner) isCommentConstant(start, end int) bool {
+	mark := s.at(start - 1)
+	if end > s.block.end && s.block.kind != rawHTML {
+		return strings.IndexByte("\"'`/|(^", mark) >= 0
 	}
-	to = s.until(i, htmlSpace+">")
-	return i, to, to
+	return (mark == '"' || mark == '\'') && s.at(s.skip(start+len("<!--"), blank)) == mark && s.at(end) == mark
 }
 
-func (s *scanner) hides(attribute, value string) bool {
-	switch strings.ToLower(attribute) {
-	case "hidden":
-		return true
-	case "style":
-		return styleHides(value)
-	case "color", "fill":
-		return isWhite(value) || isTransparent(value)
-	case "display", "visibility", "opacity", "font-size":
-		return styleHides(attribute + ":" + value)
-	case "class", "classname":
-		for class := range strings.FieldsSeq(value) {
-			if isHidingClass(class) || s.hiddenClasses["."+class] {
-				return true
-			}
-		}
-	case "id":
-		return s.hiddenClasses["#"+value]
+// scanBogusComment handles "<?", "<!" and "</" where no comment or tag follows.
+// Browsers show nothing up to the next ">".
+func (s *scanner) scanBogusComment(start int) int {
+	if s.angleEnd <= start {
+		s.angleEnd = s.indexByte(start, '>') + 1
 	}
-	return false
-}
-
-func (s *scanner) scanRawText(name string, start int) int {
-	for end := s.index(start, "</"); end >= 0; end = s.index(end+1, "</") {
-		if !hasPrefixFold(s.text[end+2:], name) {
-			continue
-		}
-		if name == "style" {
-			s.readStyleSheet(s.text[start:end])
-		}
-		s.add(Script, start, end)
-		return end
-	}
-	return start
-}
-
-func (s *scanner) openElement(name string, start int, hidden bool) {
-	// Each name is open at most once, which keeps the list short.
-	s.work -= len(s.open)
-	if i := s.openIndex(name); i >= 0 {
-		s.open[i].nested++
-	} else if hidden {
-		s.open = append(s.open, openElement{name: name, start: start})
-	}
-}
-
-func (s *scanner) openIndex(name string) int {
-	return slices.IndexFunc(s.open, func(e openElement) bool { return e.name == name })
-}
-
-func (s *scanner) scanEndTag(start int) int {
-	if len(s.open) == 0 {
+	end := s.angleEnd
+	if s.isServerCode(start) || !s.isBrowsers() && !s.isWellFormed(start, end) {
 		return 0
 	}
-	name, end := s.tagName(start + 2)
-	if end = s.skip(end, htmlSpace); s.at(end) != '>' {
+	end = min(end, len(s.text))
+	s.add(Comment, start, end)
+	return end
+}
+
+func (s *scanner) isWellFormed(start, end int) bool {
+	switch {
+	case end > s.block.end:
+		return false
+	case s.text[start+1] == '?':
+		// Not "List<? extends T>" or "Class<?>".
+		return start == s.block.start && s.block.kind == rawHTML || s.text[end-2] == '?' && end > start+len("<?>")
+	case s.isDeclaration(start):
+		return s.syntax != Unknown || s.at(start-1) != '?' // a regular expression's "(?<!x)"
+	}
+	// In XML, CDATA is ordinary text.
+	return s.syntax != Unknown && strings.HasPrefix(s.text[start:], "<![CDATA[") && s.text[end-2] == ']'
+}
+
+func (s *scanner) isDeclaration(i int) bool { return s.at(i+1) == '!' && word.IsASCIILetter(s.at(i+2)) }
+
+func (s *scanner) isServerCode(i int) bool {
+	return s.mayBeSource && (hasPrefixFold(s.text[i:], "<?php") || strings.HasPrefix(s.text[i:], "<?="))
+}
+
+func (s *scanner) scanTag(start int) int {
+	i := start + 1
+	isEndTag := s.text[i] == '/'
+	if isEndTag {
+		i++
+	}
+	name, i := s.readTagName(i, s.isBrowsers())
+	if name.text == "" {
 		return 0
 	}
-	s.work -= len(s.open)
-	if i := s.openIndex(name); i >= 0 && s.open[i].nested > 0 {
-		s.open[i].nested--
-	} else {
-		s.closeUnnested(name, end+1)
+	limit := len(s.text)
+	if s.isInlineMarkdown() {
+		limit = s.block.end
 	}
-	return end + 1
+	lenient := s.isBrowsers() || s.block.kind == rawHTML && name.is(special)
+	t := s.readTag(i, limit, lenient, s.hides)
+	switch {
+	case t.end == 0 && s.isBrowsers():
+		s.add(Attribute, i, len(s.text))
+		return len(s.text)
+	case t.end == 0:
+		return 0
+	case isEndTag && t.hasAttributes && s.isInlineMarkdown():
+		s.work -= 2 * (t.end - i)
+		return 0
+	case t.hasAttributes && s.interest.Within(i, t.end):
+		s.addAttributes(i, limit, lenient, s.syntax != Unknown || name.is(known))
+	}
+	switch {
+	case isEndTag:
+		s.endElement(name, start, t.end)
+	case t.selfClosing && (s.syntax == Unknown || name.is(foreign) || s.foreignOpen > 0 && !name.is(known)):
+	case name.is(rawText):
+		return s.scanRawText(name, start, t)
+	default:
+		s.startElement(name, start, t)
+	}
+	return t.end
 }
 
-func (s *scanner) closeUnnested(name string, end int) {
-	if i := s.openIndex(name); i >= 0 && s.open[i].nested == 0 {
-		s.add(Element, s.open[i].start, end)
-		s.open = slices.Delete(s.open, i, i+1)
-	}
-}
-
-// closeElements ends what is still open. In a page that is the rest of the
-// page; elsewhere a lone tag is more often a mention of one.
-func (s *scanner) closeElements() {
-	for _, element := range s.open {
-		end := len(s.text)
-		if s.syntax != HTML {
-			end = s.paragraphEnd(element.start)
+// scanRawText handles an element whose content holds no tags.
+func (s *scanner) scanRawText(name tagName, start int, t tag) int {
+	end := s.rawTextEnd(name.text, t.end)
+	if end == len(s.text) && s.syntax == Unknown {
+		if start != s.block.start || s.block.kind != rawHTML {
+			return t.end // a mention of the tag
 		}
-		s.add(Element, element.start, end)
+		end = max(s.block.end, t.end)
 	}
+	switch {
+	case name.text == "script" || name.text == "style":
+		s.add(Script, t.end, end)
+	case t.hidden || name.is(unseen):
+		s.add(Element, t.end, end)
+	}
+	return end
 }
 
-func isVoid(name string) bool {
-	switch name {
-	case "area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr":
-		return true
+// rawTextEnd returns the start of the named end tag, or the end of the text.
+func (s *scanner) rawTextEnd(name string, i int) int {
+	if slices.Contains(s.neverClosed, name) {
+		return len(s.text)
 	}
-	return false
+	end := s.findTag(i, "</", name)
+	if end == len(s.text) {
+		s.neverClosed = append(s.neverClosed, name)
+	}
+	return end
+}
+
+// findTag returns the offset of the first tag that has this opener and name, or the end of the text.
+func (s *scanner) findTag(i int, opener, name string) int {
+	for i = s.indexByte(i, '<'); i < len(s.text); i = s.indexByte(i+1, '<') {
+		if rest, ok := strings.CutPrefix(s.text[i:], opener); ok && hasPrefixFold(rest, name) && endsTagName.has(s.at(i+len(opener)+len(name))) {
+			break
+		}
+	}
+	return i
 }

@@ -13,7 +13,18 @@ func Covert(text string) []Place {
 	s.covertOnly = true
 	s.scanEscapes()
 	s.scanAnnotations()
-	return s.places
+	return outermost(s.places)
+}
+
+// addCovert bounds the memory that Covert takes: in a flood, the last place
+// grows to take in the rest.
+func (s *scanner) addCovert(kind Kind, start, end int) {
+	const always, bytesPerPlace = 256, 256
+	if n := len(s.places); s.covertOnly && n > always+len(s.text)/bytesPerPlace && s.places[n-1].Kind == kind {
+		s.places[n-1].End = end
+		return
+	}
+	s.add(kind, start, end)
 }
 
 // scanTerminal finds what control characters hide. They work inside code samples too.
@@ -26,44 +37,55 @@ func (s *scanner) scanTerminal() {
 
 func (s *scanner) scanEscapes() {
 	var style pen
-	concealedFrom := -1
-	for i := s.index(0, "\x1b"); i >= 0 && s.work > 0; i = s.index(i, "\x1b") {
+	concealedFrom, written := -1, 0
+	// Blanks in the background's colour are how programs draw bars and QR codes.
+	holdsText := false
+	for i := s.indexByte(0, '\x1b'); i < len(s.text); i = s.indexByte(i, '\x1b') {
 		start, length := i, word.ControlSequence(s.text[i:])
 		if length == 0 {
 			i = s.scanControlString(start)
 			continue
 		}
 		i += length
-		switch parameters := s.text[start+2 : i-1]; s.text[i-1] {
-		case 'm':
+		holdsText = concealedFrom >= 0 && (holdsText || s.skip(written, space) < start)
+		written = i
+		if parameters := s.text[start+2 : i-1]; s.text[i-1] == 'm' {
 			style.apply(parameters)
-			if style.hides() && concealedFrom < 0 {
-				concealedFrom = start
-			} else if !style.hides() && concealedFrom >= 0 {
-				s.add(Concealed, concealedFrom, i)
-				concealedFrom = -1
+		} else if !s.covertOnly {
+			s.scanCursorMove(start, parameters, s.text[i-1])
+		}
+		if style.hides() && concealedFrom < 0 {
+			concealedFrom = start
+		} else if !style.hides() {
+			if holdsText {
+				s.addCovert(Concealed, concealedFrom, i)
 			}
-		case 'K', 'G', 'D': // erase the line, or go back in it
-			if s.text[i-1] != 'K' || parameters == "1" || parameters == "2" {
-				s.addOverwritten(start)
-			}
-		case 'A', 'F': // go up
-			if s.at(start-1) == '\n' {
-				s.addOverwritten(start - 1)
-			}
+			concealedFrom = -1
 		}
 	}
 	if concealedFrom >= 0 {
-		s.add(Concealed, concealedFrom, len(s.text))
+		s.addCovert(Concealed, concealedFrom, len(s.text))
+	}
+}
+
+func (s *scanner) scanCursorMove(start int, parameters string, command byte) {
+	const eraseLine, toColumn, back, up, toLineAbove = 'K', 'G', 'D', 'A', 'F'
+	switch n, _ := leadingInteger(parameters); {
+	case command == eraseLine && n > 0, command == toColumn && n <= 1:
+		s.addOverwritten(start)
+	case command == back:
+		s.add(Overwritten, max(start-n, s.segmentStart(start)), start)
+	case (command == up || command == toLineAbove) && s.at(start-1) == '\n':
+		s.addOverwritten(s.trimReturn(start - 1))
 	}
 }
 
 // scanControlString reads a string meant for the terminal itself, such as a window title.
 func (s *scanner) scanControlString(start int) int {
-	if strings.IndexByte("]PX^_", s.at(start+1)) < 0 {
+	if c := s.at(start + 1); c != ']' && c != 'P' && c != 'X' && c != '^' && c != '_' {
 		return start + 1
 	}
-	end := s.until(start+1, "\a\x1b\n")
+	end := s.until(start+1, endsControlString)
 	if strings.HasPrefix(s.text[end:], "\x1b\\") {
 		end += 2
 	} else if s.at(end) == '\a' {
@@ -76,18 +98,20 @@ func (s *scanner) scanControlString(start int) int {
 }
 
 func (s *scanner) addOverwritten(end int) {
-	if !s.covertOnly {
-		s.add(Overwritten, s.segmentStart(end), end)
-	}
+	s.add(Overwritten, s.segmentStart(end), end)
 }
 
 // segmentStart returns where the text that ends at end was begun on its line.
 func (s *scanner) segmentStart(end int) int {
 	start := end
 	for start > 0 && s.text[start-1] != '\n' && (s.text[start-1] != '\r' || start == end) {
-		start--
+		// A spinner redraws one line thousands of times.
+		if start--; start == s.lastSegment.End && s.at(start-1) != '\r' && s.text[start] != '\r' {
+			start = s.lastSegment.Start
+			break
+		}
 	}
-	s.work -= end - start
+	s.lastSegment = Place{Start: start, End: end}
 	return start
 }
 
@@ -95,9 +119,9 @@ func (s *scanner) scanCarriageReturns() {
 	if !strings.Contains(s.text, "\n") && strings.Count(s.text, "\r") > 2 {
 		return // the lines of this file end in carriage returns
 	}
-	for i := s.index(0, "\r"); i >= 0; i = s.index(i, "\r") {
+	for i := s.indexByte(0, '\r'); i < len(s.text); i = s.indexByte(i, '\r') {
 		end := i
-		if i = s.skip(i, "\r"); i < len(s.text) && s.text[i] != '\n' {
+		if i = s.runEnd(i); i < len(s.text) && s.text[i] != '\n' {
 			s.addOverwritten(end)
 		}
 	}
@@ -105,70 +129,20 @@ func (s *scanner) scanCarriageReturns() {
 
 func (s *scanner) scanBackspaces() {
 	const run = "\b\b\b\b" // one alone is how manual pages write bold
-	for i := s.index(0, run); i >= 0 && s.work > 0; i = s.index(i, run) {
+	for i := s.index(0, run); i < len(s.text); i = s.index(i, run) {
 		end := i
-		i = s.skip(i, "\b")
+		i = s.runEnd(i)
 		s.add(Overwritten, max(end-(i-end), s.segmentStart(end)), i)
 	}
 }
 
 func (s *scanner) scanAnnotations() {
 	const separator, terminator = "\ufffa", "\ufffb"
-	for i := s.index(0, separator); i >= 0; i = s.index(i, separator) {
+	for i := s.index(0, separator); i < len(s.text); i = s.index(i, separator) {
 		start := i
-		if i = s.until(i, terminator+"\n"); strings.HasPrefix(s.text[i:], terminator) {
-			i += len(terminator)
+		for i < len(s.text) && s.text[i] != '\n' && !strings.HasSuffix(s.text[start:i], terminator) {
+			i++
 		}
-		s.add(Annotation, start, i)
+		s.addCovert(Annotation, start, s.trimReturn(i))
 	}
-}
-
-// pen is the state that colour codes set.
-type pen struct {
-	conceal                bool
-	foreground, background string
-}
-
-func (p *pen) hides() bool { return p.conceal || p.foreground != "" && p.foreground == p.background }
-
-func (p *pen) apply(parameters string) {
-	for more := true; more; {
-		var code string
-		code, parameters, more = strings.Cut(parameters, ";")
-		switch code = strings.TrimLeft(code, "0"); {
-		case code == "":
-			*p = pen{}
-		case code == "8" || code == "28":
-			p.conceal = code == "8"
-		case code == "38":
-			p.foreground, parameters, more = extendedColour(parameters)
-		case code == "48":
-			p.background, parameters, more = extendedColour(parameters)
-		case code == "39":
-			p.foreground = ""
-		case code == "49":
-			p.background = ""
-		case len(code) == 2 && code[0] == '3':
-			p.foreground = code[1:]
-		case len(code) == 2 && code[0] == '4':
-			p.background = code[1:]
-		case len(code) == 2 && code[0] == '9':
-			p.foreground = "bright"
-		case len(code) == 3 && code[0] == '1':
-			p.background = "bright background"
-		}
-	}
-}
-
-// extendedColour splits "5;n" or "2;r;g;b" off the parameters.
-func extendedColour(parameters string) (colour, rest string, more bool) {
-	numbers := 2
-	if strings.HasPrefix(parameters, "2") {
-		numbers = 4
-	}
-	rest = parameters
-	for range numbers {
-		_, rest, more = strings.Cut(rest, ";")
-	}
-	return strings.TrimSuffix(parameters[:len(parameters)-len(rest)], ";"), rest, more
 }
