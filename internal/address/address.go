@@ -1,0 +1,154 @@
+// Package address compares web addresses with host patterns.
+//
+// Start with [Parse] and [ParsePattern]. Comparison is on the parsed host, so
+// letter case, a user name, a port or an unusual spelling changes nothing.
+package address
+
+import (
+	"encoding/binary"
+	"net/netip"
+	"net/url"
+	"path"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/idna"
+)
+
+// Address is where a request would go.
+type Address struct {
+	// Host is in lower case and ASCII, with no trailing dot or brackets.
+	Host string
+	// Port is the scheme's usual one if none was given, and empty if there is no scheme.
+	Port string
+	// Path is clean and starts with a slash.
+	Path string
+}
+
+// Parse returns every way in which a client might read raw, which needs no
+// scheme. There are two if it has a backslash: browsers take that for a slash
+// and curl does not. There is none if raw names no host.
+func Parse(raw string) []Address {
+	raw = strings.NewReplacer("\t", "", "\r", "", "\n", "").Replace(strings.TrimSpace(raw))
+	spellings := []string{raw}
+	if strings.Contains(raw, `\`) {
+		spellings = append(spellings, strings.ReplaceAll(raw, `\`, "/"))
+	}
+	var readings []Address
+	for _, spelling := range spellings {
+		if a, ok := parse(spelling); ok {
+			readings = append(readings, a)
+		}
+	}
+	return readings
+}
+
+// parse is more lenient than url.Parse, which rejects addresses that clients accept.
+func parse(raw string) (Address, bool) {
+	var a Address
+	if scheme, rest, ok := strings.Cut(raw, ":"); ok && (strings.HasPrefix(rest, "//") && isScheme(scheme) || usualPort(scheme) != "" && !strings.Contains(scheme, "ssh")) {
+		a.Port, raw = usualPort(scheme), strings.TrimLeft(rest, "/")
+	} else {
+		raw = strings.TrimPrefix(raw, "//")
+	}
+	raw, _, _ = strings.Cut(raw, "#")
+	raw, _, _ = strings.Cut(raw, "?")
+	authority, rest, _ := strings.Cut(raw, "/")
+	host := authority[strings.LastIndexByte(authority, '@')+1:]
+	if colon := strings.LastIndexByte(host, ':'); colon > strings.LastIndexByte(host, ']') {
+		// What follows the colon of "host:folder/file" is no port.
+		if port, err := strconv.ParseUint(host[colon+1:], 10, 16); err == nil {
+			a.Port = strconv.FormatUint(port, 10)
+		}
+		host = host[:colon]
+	}
+	a.Host, a.Path = normalHost(unescape(host)), path.Clean("/"+unescape(rest))
+	return a, a.Host != ""
+}
+
+func unescape(s string) string {
+	if plain, err := url.PathUnescape(s); err == nil {
+		return plain
+	}
+	return s
+}
+
+func isScheme(s string) bool {
+	return s != "" && strings.Trim(strings.ToLower(s), "abcdefghijklmnopqrstuvwxyz0123456789+-") == ""
+}
+
+func usualPort(scheme string) string {
+	switch strings.ToLower(scheme) {
+	case "http", "ws":
+		return "80"
+	case "https", "wss":
+		return "443"
+	case "ftp":
+		return "21"
+	case "ssh":
+		return "22"
+	}
+	return ""
+}
+
+// normalHost returns the one spelling of a host, or "" if it is none.
+func normalHost(host string) string {
+	if strings.ContainsFunc(host, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		host, _ = idna.Lookup.ToASCII(host) // a label that breaks a rule is still mapped
+	}
+	host = strings.TrimRight(strings.ToLower(host), ".")
+	if strings.HasPrefix(host, "[") {
+		if ip, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil {
+			return ip.Unmap().String()
+		}
+	}
+	if strings.Trim(host, "abcdefghijklmnopqrstuvwxyz0123456789.-_") != "" {
+		return ""
+	}
+	if ip, ok := numericHost(host); ok {
+		return ip.String()
+	}
+	return host
+}
+
+// numericHost reads the forms that resolvers accept besides a dotted quad, such as 0x7f.1.
+func numericHost(host string) (netip.Addr, bool) {
+	if host == "" || host[0] > '9' || strings.Count(host, ".") > 3 {
+		return netip.Addr{}, false
+	}
+	parts := strings.Split(host, ".")
+	var value uint64
+	for i, part := range parts {
+		bits := 8
+		if i == len(parts)-1 {
+			bits = 8 * (4 - i)
+		}
+		n, err := strconv.ParseUint(part, 0, bits)
+		if err != nil {
+			return netip.Addr{}, false
+		}
+		value = value<<bits | n
+	}
+	return netip.AddrFrom4([4]byte(binary.BigEndian.AppendUint32(nil, uint32(value)))), true
+}
+
+// InText returns the addresses in text that start with a scheme.
+func InText(text string) []string {
+	var found []string
+	for {
+		before, after, ok := strings.Cut(text, "://")
+		if !ok {
+			return found
+		}
+		scheme := before[len(strings.TrimRight(before, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")):]
+		end := strings.IndexAny(after, " \t\r\n\"'`<>(),;|")
+		if end < 0 {
+			end = len(after)
+		}
+		if scheme != "" {
+			found = append(found, scheme+"://"+after[:end])
+		}
+		text = after[end:]
+	}
+}

@@ -1,0 +1,86 @@
+package config
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Mode says whether the guard acts or only reports.
+type Mode uint8
+
+const (
+	// Enforce changes results and stops calls.
+	Enforce Mode = iota
+	// Audit changes and blocks nothing, and tells the user what it would have done.
+	Audit
+)
+
+func (m Mode) String() string {
+	if m == Audit {
+		return "audit"
+	}
+	return "enforce"
+}
+
+// MarshalText returns the mode's name.
+func (m Mode) MarshalText() ([]byte, error) { return []byte(m.String()), nil }
+
+// UnmarshalText reads a mode's name in any letter case.
+func (m *Mode) UnmarshalText(text []byte) error {
+	for _, *m = range []Mode{Audit, Enforce} {
+		if strings.EqualFold(strings.TrimSpace(string(text)), m.String()) {
+			return nil
+		}
+	}
+	return fmt.Errorf("unknown mode %q: use enforce or audit", text)
+}
+
+// Duration is written as "90s" or "5m". It is a struct so that a bare number,
+// whose unit would be a guess, is an error.
+type Duration struct{ time.Duration }
+
+// MarshalText writes the duration with its units.
+func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
+
+// UnmarshalText reads a positive duration.
+func (d *Duration) UnmarshalText(text []byte) (err error) {
+	d.Duration, err = time.ParseDuration(strings.ToLower(strings.ReplaceAll(string(text), " ", "")))
+	if err != nil || d.Duration <= 0 {
+		return fmt.Errorf("%q is no length of time: write it with a unit, as in \"90s\", \"30m\" or \"2h\"", text)
+	}
+	return nil
+}
+
+// Size is a number of bytes, written as 4096, "64KiB" or "10MB". Units are powers of 1024.
+type Size int64
+
+// MarshalText writes the size in the largest unit that divides it.
+func (s Size) MarshalText() ([]byte, error) {
+	unit := ""
+	for _, larger := range [...]string{"KiB", "MiB", "GiB"} {
+		if s == 0 || s%1024 != 0 {
+			break
+		}
+		s, unit = s/1024, larger
+	}
+	return fmt.Appendf(nil, "%d%s", int64(s), unit), nil
+}
+
+// UnmarshalText reads a size.
+func (s *Size) UnmarshalText(text []byte) error {
+	number := strings.TrimSuffix(strings.TrimSuffix(strings.ToUpper(strings.TrimSpace(string(text))), "B"), "I")
+	shift := 0
+	for i, unit := range [...]string{"K", "M", "G"} {
+		if rest, ok := strings.CutSuffix(number, unit); ok && shift == 0 {
+			number, shift = rest, 10*(i+1)
+		}
+	}
+	n, err := strconv.ParseUint(strings.TrimSpace(number), 10, 32)
+	if err != nil {
+		return fmt.Errorf("%q is no size: write a whole number and a unit, as in \"10MiB\"", text)
+	}
+	*s = Size(n) << shift
+	return nil
+}

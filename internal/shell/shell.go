@@ -1,0 +1,99 @@
+// Package shell reads a shell command line without running any of it.
+//
+// Start with [Parse]. It lists the simple commands with their words as the
+// shell would pass them, as far as the line itself tells.
+package shell
+
+import (
+	"errors"
+	"runtime"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// MaxSize is the longest command line that is parsed.
+const MaxSize = 1 << 20
+
+// The errors of [Parse]. None repeats any of the line.
+var (
+	ErrTooLarge = errors.New("the command is over 1 MiB long")
+	ErrTooDeep  = errors.New("the command is nested too deeply")
+	ErrSyntax   = errors.New("the command is not valid shell")
+)
+
+// Unknown stands in a word for a part that only running the line would tell.
+const Unknown = "\x00"
+
+// Command is one program that the line would start.
+type Command struct {
+	// Name is the program without its folder, after wrappers such as sudo and env.
+	// It is empty if there are only assignments or redirections.
+	Name string
+	Args []string
+	// Values are those of the variables assigned.
+	Values []string
+	// Input is the text of a here-document or here-string.
+	Input string
+	// Reads, Replaces and Appends are the files of redirections.
+	Reads, Replaces, Appends []string
+	// Feeds is set if the output goes to another command.
+	Feeds bool
+	// Folder is where earlier cd commands have led, relative to the start unless absolute.
+	Folder string
+}
+
+// Parse returns the commands of a line in order, including those in
+// substitutions and in the scripts given to sh -c and eval.
+func Parse(line string) ([]Command, error) {
+	if len(line) > MaxSize {
+		return nil, ErrTooLarge
+	}
+	r := reader{variables: map[string]string{}, budget: 4*len(line) + 1<<16}
+	r.script(line)
+	return r.commands, r.err
+}
+
+func parseScript(script string) (*syntax.File, error) {
+	file, err := syntax.NewParser().Parse(depthGuard{strings.NewReader(script)}, "")
+	if err != nil && !errors.Is(err, ErrTooDeep) {
+		err = ErrSyntax
+	}
+	return file, err
+}
+
+// depthGuard stops the parser before its recursion overflows the stack, which
+// no recover can catch. Counting brackets would be fooled by quotes; the
+// parser's own stack is not.
+type depthGuard struct{ *strings.Reader }
+
+func (g depthGuard) Read(p []byte) (int, error) {
+	const deepestStack, chunk = 1000, 256
+	var frame [1]uintptr
+	if g.Size() > chunk && runtime.Callers(deepestStack, frame[:]) > 0 {
+		return 0, ErrTooDeep
+	}
+	return g.Reader.Read(p[:min(len(p), chunk)])
+}
+
+// Guess is for a line that [Parse] refuses. It cuts the line at every operator
+// and drops all quoting, so it finds more commands than would run, not fewer.
+func Guess(line string) []Command {
+	const mostCommands = 1 << 16
+	line = strings.NewReplacer(`"`, "", "'", "").Replace(line)
+	var commands []Command
+	for part := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(";&|(){}`\n", r) }) {
+		part, redirected, _ := strings.Cut(part, ">")
+		c := Command{Feeds: true, Replaces: strings.Fields(strings.ReplaceAll(redirected, ">", " "))}
+		words, _ := unwrap(strings.Fields(part), nil)
+		if len(words) > 0 {
+			c.Name, c.Args, c.Values = programName(words[0]), words[1:], words[:1]
+		}
+		if n := len(commands); n == mostCommands {
+			commands[n-1].Values = append(append(commands[n-1].Values, words...), c.Replaces...)
+		} else if len(words)+len(c.Replaces) > 0 {
+			commands = append(commands, c)
+		}
+	}
+	return commands
+}

@@ -1,0 +1,35 @@
+// Package textfile reads the text files that people and repositories supply.
+package textfile
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// ErrTooLarge is wrapped by the error for a file over the limit.
+var ErrTooLarge = errors.New("the file is too large")
+
+// Read returns a file as UTF-8, decoded as its byte order mark says and without
+// the mark. It refuses pipes and devices, which would never end.
+func Read(path string, limit int64) (string, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return "", err
+	case !info.Mode().IsRegular():
+		return "", &fs.PathError{Op: "read", Path: path, Err: errors.New("it is not a regular file")}
+	case info.Size() > limit:
+		return "", &fs.PathError{Op: "read", Path: path, Err: fmt.Errorf("%w: the limit is %d MiB", ErrTooLarge, limit>>20)}
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return string(data), err
+}
