@@ -1,0 +1,91 @@
+package claude
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/airlock/airlock/internal/agent/jsonstrings"
+	"github.com/airlock/airlock/internal/config"
+	"github.com/airlock/airlock/internal/guard"
+)
+
+func effectOf(tool string) guard.Effect {
+	switch tool {
+	case "Bash", "Monitor", "PowerShell":
+		return guard.Shell
+	case "Read":
+		return guard.ReadFile
+	case "Grep", "Glob":
+		return guard.Search
+	case "Write":
+		return guard.ReplaceFile
+	case "Edit", "MultiEdit", "NotebookEdit":
+		return guard.EditFile
+	case "WebFetch":
+		return guard.Fetch
+	case "Agent", "Task", "TodoWrite", "TaskCreate", "TaskUpdate", "AskUserQuestion", "ExitPlanMode", "SendMessage", "WebSearch", "Skill", "ToolSearch":
+		return guard.Inert
+	}
+	return guard.Unknown
+}
+
+func (p *Payload) call(paths config.Paths, folder string) guard.Call {
+	in := p.input
+	call := guard.Call{Tool: p.tool, Effect: effectOf(p.tool), Server: p.server, Command: in.Field("command")}
+	if name, isMCP := strings.CutPrefix(p.tool, "mcp__"); isMCP && call.Server == "" {
+		call.Server = name[:max(strings.LastIndex(name, "__"), 0)]
+	} else if p.tool == "ReadMcpResourceTool" {
+		call.Server = in.Field("server")
+	}
+	if path := cmp.Or(in.Field("file_path"), in.Field("notebook_path"), in.Field("path")); path != "" || call.Effect == guard.Search {
+		call.Path = paths.Expand(path, folder)
+	}
+	if call.Effect == guard.Fetch || call.Effect == guard.Unknown {
+		call.URLs = slices.DeleteFunc([]string{in.Field("url"), in.Field("uri"), p.output.Field("url")}, func(url string) bool { return url == "" })
+	}
+	if offset, limit := in.Field("offset"), in.Field("limit"); offset != "" || limit != "" {
+		line, _ := strconv.Atoi(offset)
+		call.FirstLine = max(line, 1)
+	}
+	for _, s := range in.Strings {
+		// A marker in the text to find only makes the edit fail.
+		if !s.IsKey && s.Key != "old_string" && (s.Key != "description" || call.Effect != guard.Shell) {
+			call.Strings = append(call.Strings, s.Text)
+		}
+	}
+	return call
+}
+
+// shownTexts returns every string of the result, known shape or not, except
+// those that the model wrote itself or gets as a picture.
+func (p *Payload) shownTexts() []string {
+	texts := make([]string, 0, len(p.output.Strings))
+	p.shown = make([]int, 0, len(p.output.Strings))
+	effect := effectOf(p.tool)
+	for i, s := range p.output.Strings {
+		if s.Text != "" && !isPicture(s) && !p.isEcho(effect, s) {
+			texts, p.shown = append(texts, s.Text), append(p.shown, i)
+		}
+	}
+	return texts
+}
+
+// isEcho reports whether a string only repeats the call. After a change to a
+// file the model gets one line of status, and the rest draws the user's diff.
+func (p *Payload) isEcho(effect guard.Effect, s jsonstrings.String) bool {
+	switch {
+	case effect == guard.ReplaceFile || effect == guard.EditFile:
+		return slices.Contains([]string{"content", "originalFile", "oldString", "newString", "lines", "patch", "new_source", "original_file", "updated_file"}, s.Key)
+	case effect == guard.Inert && s.Depth == 1 && !s.IsKey:
+		return s.Text == p.input.Field(s.Key)
+	}
+	return false
+}
+
+// isPicture recognises the data of an image or PDF, which a change would only break.
+func isPicture(s jsonstrings.String) bool {
+	return (s.Key == "base64" || s.Key == "data") && !strings.Contains(s.Text, " ") &&
+		slices.ContainsFunc([]string{"iVBORw0KGgo", "/9j/", "R0lGOD", "UklGR", "JVBERi0"}, func(magic string) bool { return strings.HasPrefix(s.Text, magic) })
+}

@@ -1,0 +1,109 @@
+package guard
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/airlock/airlock/internal/address"
+	"github.com/airlock/airlock/internal/guard/approval"
+	"github.com/airlock/airlock/internal/shell"
+)
+
+// checkBlocklist refuses a call that would reach a blocked address.
+func checkBlocklist(r *review, commands func() []shell.Command) (objection, bool) {
+	call := r.event.Call
+	targets := call.URLs
+	switch call.Effect {
+	case Shell:
+		for _, c := range commands() {
+			targets = appendTargets(targets, c)
+		}
+	case Unknown:
+		// A sentence that mentions an address goes nowhere; a value that is one may.
+		for _, value := range call.Strings {
+			if value = strings.TrimSpace(value); strings.Contains(value, "://") && !strings.ContainsAny(value, " \n") {
+				targets = append(append(targets, value), address.InText(value)...)
+			}
+		}
+	}
+	if len(targets) == 0 {
+		return objection{}, false
+	}
+	blocked, unblocked := r.Blocklist.Patterns(), r.approvedHosts(approval.Unblocked)
+	for _, target := range targets {
+		for _, a := range address.Parse(target) {
+			pattern, listed := blocked.Match(a)
+			if _, lifted := unblocked.Match(a); !listed || lifted {
+				continue
+			}
+			// Both the host and a project's pattern may be an attacker's words.
+			name, remedy := "a host", "The user can list it with airlock config show, and lift it with airlock allow HOST."
+			if host := slices.IndexFunc([]string{a.Host, pattern.Host()}, isPlainName); host == 0 {
+				name, remedy = a.Host+", which is", "To allow it, the user can run: airlock allow "+a.Host
+			} else if host == 1 {
+				name, remedy = "a host under "+pattern.Host()+", which is", fmt.Sprintf("To allow it, the user can run: airlock allow '*.%s'", pattern.Host())
+			}
+			return objection{Deny, "blocked_address", "goes to " + name + " on the blocklist", "Go on without it. " + remedy}, true
+		}
+	}
+	return objection{}, false
+}
+
+// appendTargets adds the words of a command that it could take for an address.
+func appendTargets(targets []string, c shell.Command) []string {
+	words := slices.Concat(c.Values, c.Args)
+	if onlyHandlesText(c) {
+		if !c.Feeds || c.Name != "echo" && c.Name != "printf" && c.Name != "cat" {
+			words, c.Input = c.Values, ""
+		}
+		for _, word := range append(words, c.Input) {
+			if word = strings.TrimSpace(word); !strings.Contains(word, " ") {
+				targets = append(targets, address.InText(strings.ReplaceAll(word, shell.Unknown, "x"))...)
+			}
+		}
+		return targets
+	}
+	targets = append(targets, address.InText(c.Input)...)
+	for i, word := range words {
+		if i > 0 && isMessageOption(c, words[i-1]) {
+			continue
+		}
+		word = strings.ReplaceAll(word, shell.Unknown, "x")
+		targets = append(targets, address.InText(word)...)
+		if option, value, ok := strings.Cut(word, "="); ok && strings.HasPrefix(option, "-") {
+			word = value
+		}
+		if strings.ContainsAny(word, ".:。%") && !strings.HasPrefix(word, "/") && !strings.HasPrefix(word, ".") {
+			targets = append(targets, word)
+		}
+	}
+	for _, file := range slices.Concat(c.Reads, c.Replaces) {
+		if socket, ok := strings.CutPrefix(file, "/dev/tcp/"); ok {
+			targets = append(targets, strings.Replace(socket, "/", ":", 1))
+		}
+	}
+	return targets
+}
+
+// onlyHandlesText reports whether a command cannot reach an address, so that one in its arguments is a mention.
+func onlyHandlesText(c shell.Command) bool {
+	if slices.ContainsFunc(slices.Concat(c.Reads, c.Replaces), func(file string) bool { return strings.HasPrefix(file, "/dev/tcp/") }) {
+		return false
+	}
+	switch c.Name {
+	case "echo", "printf", "cat", "tee", "grep", "egrep", "fgrep", "rg", "ag", "sed", "awk", "jq", "head", "tail", "wc", "sort", "diff",
+		"ls", "touch", "mkdir", "cp", "mv", "rm", "test", "[", "airlock",
+		"sh", "bash", "zsh", "dash", "ksh", "eval": // their scripts are listed as commands too
+		return !isShell(c.Name) || c.Input != "" || slices.ContainsFunc(c.Args, func(arg string) bool { return strings.Contains(arg, " ") })
+	case "git":
+		return len(c.Args) > 0 && slices.Contains([]string{"commit", "log", "grep", "diff", "show", "add", "tag", "blame"}, c.Args[0])
+	}
+	return false
+}
+
+func isShell(name string) bool { return strings.HasSuffix(name, "sh") }
+
+func isMessageOption(c shell.Command, option string) bool {
+	return (c.Name == "gh" || c.Name == "glab") && slices.Contains([]string{"-b", "--body", "-t", "--title", "-m", "--message", "--description"}, option)
+}

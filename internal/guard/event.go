@@ -1,0 +1,96 @@
+package guard
+
+// Moment says when an [Event] happens.
+type Moment uint8
+
+// The moments at which the guard is asked.
+const (
+	SessionStart Moment = iota + 1
+	// Prompt is text about to reach the model that cannot be changed: a
+	// notification, or the files that a prompt or the agent itself pulls in.
+	Prompt
+	// Loaded is an instruction file that the agent has read, at a time when no
+	// answer reaches anyone. The warning is repeated at the next chance.
+	Loaded
+	BeforeTool
+	AfterTool
+)
+
+// Event is something that an agent did or is about to do, in no agent's terms.
+type Event struct {
+	Moment  Moment
+	Session string
+	// Agent tells a subagent from its parent. They share a session but not a context.
+	Agent string
+	// Folder is the working directory, and Project the root of the project.
+	Folder, Project string
+	Call            Call
+	// Texts are the strings on their way to the model.
+	Texts []string
+	// Replaceable says whether the agent accepts other strings in their place.
+	Replaceable bool
+	// Instructions are files that reach the model with no event of their own.
+	// They need not exist.
+	Instructions []string
+}
+
+// Effect says what kind of thing a tool does.
+type Effect uint8
+
+const (
+	// Unknown tools may do anything, as MCP tools may.
+	Unknown Effect = iota
+	// Inert tools change no file and reach no address.
+	Inert
+	// ReadFile shows the file at Call.Path.
+	ReadFile
+	// Search shows parts of the files below Call.Path.
+	Search
+	// ReplaceFile writes the whole file at Call.Path.
+	ReplaceFile
+	// EditFile changes part of the file at Call.Path.
+	EditFile
+	// Fetch requests Call.URLs.
+	Fetch
+	// Shell runs Call.Command.
+	Shell
+)
+
+// Call is one use of a tool.
+type Call struct {
+	Tool   string
+	Effect Effect
+	// Server names the MCP server that has the tool.
+	Server  string
+	Path    string
+	Command string
+	// URLs are the addresses asked for and, after the call, those that answered.
+	URLs []string
+	// FirstLine is the line of the file at which a partial read starts, and 0 for a whole one.
+	FirstLine int
+	// Strings are all the strings of the input that the tool could act on or save.
+	Strings []string
+}
+
+// Verdict is the answer to a [BeforeTool] event.
+type Verdict uint8
+
+const (
+	// Ask leaves the call to the person. It is the zero value so that a missing decision allows nothing.
+	Ask Verdict = iota
+	// Deny refuses the call.
+	Deny
+	// NoObjection leaves the call to the agent's own permission rules.
+	NoObjection
+)
+
+// Decision is the guard's answer. None of its messages repeats suspect text.
+type Decision struct {
+	Verdict Verdict
+	// Reason explains Ask and Deny to both the person and the model.
+	Reason string
+	// Replacements are the changed texts, by their index in Event.Texts.
+	Replacements map[int]string
+	// ForModel and ForUser are warnings, and are empty when all is well.
+	ForModel, ForUser string
+}

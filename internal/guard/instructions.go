@@ -1,0 +1,113 @@
+package guard
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/airlock/airlock/internal/guard/session"
+	"github.com/airlock/airlock/internal/textfile"
+	"github.com/airlock/airlock/screen"
+)
+
+// screenInstructions screens the files that reach the model unchanged, and
+// those that they import.
+func (r *review) screenInstructions() {
+	const mostFiles = 512
+	if !r.Screen.Enabled || !r.Screen.InstructionFiles || r.event.Moment == SessionStart {
+		return
+	}
+	files := slices.Clone(r.event.Instructions)
+	if r.event.Moment != Loaded {
+		for _, waiting := range r.session.Values(session.Loaded) {
+			files = append(files, waiting)
+			r.session.Forget(session.Fact{Kind: session.Loaded, Value: waiting})
+		}
+	}
+	for i := 0; i < len(files); i++ {
+		if slices.Contains(files[:i], files[i]) {
+			continue
+		}
+		text, err := textfile.Read(files[i], screen.MaxSize)
+		if errors.Is(err, textfile.ErrTooLarge) {
+			r.tellUserOnce("airlock did not screen " + shortened(r.relative(files[i])) + ", because it is over 64 MiB. Make it smaller.")
+		}
+		if err != nil {
+			continue // the agent cannot load it either
+		}
+		r.screenInstructionFile(files[i], text)
+		if strings.EqualFold(filepath.Ext(files[i]), ".md") && r.event.Moment != Loaded && len(files) < mostFiles {
+			for _, imported := range Mentions(text) {
+				files = append(files, r.Paths.Expand(imported, filepath.Dir(files[i])))
+			}
+		}
+	}
+}
+
+// screenInstructionFile warns once for each version of a file.
+func (r *review) screenInstructionFile(path, text string) {
+	screener := r.screener
+	if r.ScreenerForFile(path) == nil && r.isAlwaysScreened(path) {
+		return
+	}
+	alarms := appendAlarms(nil, text, screener.Screen(text, screen.Plain))
+	if !slices.ContainsFunc(alarms, func(a alarm) bool { return a.Flagged() }) {
+		return
+	}
+	version := screen.HashID(path + "\n" + text)
+	told := func(whom string) bool {
+		return !r.session.Add(session.Fact{Kind: session.Told, Value: whom + " " + version})
+	}
+	for i := range alarms {
+		alarms[i].warnOnly()
+	}
+	user, model := "user", "model "+r.event.Agent
+	if r.event.Moment == Loaded {
+		if r.session.Has(session.Fact{Kind: session.Told, Value: model + " " + version}) {
+			return
+		}
+		r.session.Add(session.Fact{Kind: session.Loaded, Value: path})
+		user, model = "user at load", "model at load"
+	}
+	name := r.relative(path)
+	if !told(user) {
+		unrecorded := len(r.entries)
+		r.raise(source{name: name, firstLine: 1}, alarms)
+		if told("journal") {
+			r.entries = r.entries[:unrecorded]
+		}
+	}
+	if slices.ContainsFunc(alarms, func(a alarm) bool { return a.action == warned }) && !told(model) {
+		if !isPlainName(name) {
+			name = "that was loaded into this conversation"
+		}
+		r.warnModel("the file " + name)
+	}
+}
+
+// Mentions returns the paths that text pulls in with @path or @"path".
+func Mentions(text string) []string {
+	const most = 64
+	var paths []string
+	for len(paths) < most {
+		before, after, found := strings.Cut(text, "@")
+		if !found {
+			break
+		}
+		ends := " \t\r\n"
+		if rest, quoted := strings.CutPrefix(after, `"`); quoted {
+			after, ends = rest, "\"\n"
+		}
+		end := strings.IndexAny(after, ends)
+		if end < 0 {
+			end = len(after)
+		}
+		path, _, _ := strings.Cut(strings.TrimRight(after[:end], ".,;:!?)"), "#")
+		if path != "" && (before == "" || before[len(before)-1] <= ' ') && !slices.Contains(paths, path) {
+			paths = append(paths, path)
+		}
+		text = after[end:]
+	}
+	return paths
+}

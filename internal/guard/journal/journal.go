@@ -1,0 +1,104 @@
+// Package journal records what the guard found and did, one JSON object a line.
+package journal
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/airlock/airlock/internal/config"
+	"github.com/airlock/airlock/internal/secret"
+	"github.com/airlock/airlock/internal/statefile"
+	"github.com/airlock/airlock/screen"
+)
+
+const (
+	formatVersion = 1
+	longestField  = 400
+)
+
+// Entry is one alarm. docs/state.md describes the fields.
+type Entry struct {
+	Version  int             `json:"version"`
+	Time     time.Time       `json:"time"`
+	Session  string          `json:"session"`
+	Project  string          `json:"project"`
+	Mode     config.Mode     `json:"mode"`
+	Tool     string          `json:"tool,omitempty"`
+	Source   string          `json:"source,omitempty"`
+	Action   string          `json:"action"`
+	Severity screen.Severity `json:"severity"`
+	Category string          `json:"category"`
+	Rules    []string        `json:"rules,omitempty"`
+	Reason   string          `json:"reason"`
+	Hidden   string          `json:"hidden,omitempty"`
+	ID       string          `json:"id,omitempty"`
+	Excerpt  string          `json:"excerpt,omitempty"`
+}
+
+// Path returns the current journal file. Older ones end in .1, .2 and so on.
+func Path(state string) string { return filepath.Join(state, "journal.jsonl") }
+
+// Write appends the entries that reach the threshold, with secrets masked.
+func Write(state string, settings config.Journal, entries []Entry) error {
+	var lines []byte
+	for _, e := range entries {
+		if !settings.Enabled || e.Severity < settings.Threshold {
+			continue
+		}
+		e.Version, e.Source = formatVersion, Excerpt(e.Source, screen.Span{End: len(e.Source)})
+		line, err := json.Marshal(e, jsontext.AllowInvalidUTF8(true))
+		if err != nil {
+			return err
+		}
+		lines = append(append(lines, line...), '\n')
+	}
+	if lines == nil {
+		return nil
+	}
+	path := Path(state)
+	return statefile.Locked(path, func() error {
+		if info, err := os.Stat(path); err == nil && info.Size()+int64(len(lines)) > int64(settings.MaxSize) {
+			if err := rotate(path, settings.Keep); err != nil {
+				return err
+			}
+		}
+		return statefile.Append(path, lines)
+	})
+}
+
+func rotate(path string, keep int) error {
+	name := func(n int) string { return strings.TrimSuffix(path+"."+strconv.Itoa(n), ".0") }
+	err := os.Remove(name(keep))
+	for n := keep; n > 0 && (err == nil || errors.Is(err, fs.ErrNotExist)); n-- {
+		err = os.Rename(name(n-1), name(n))
+	}
+	return err
+}
+
+// Excerpt returns the start of a span of text with its secrets masked. It looks
+// beyond the span, since half a secret is not recognised as one.
+func Excerpt(text string, span screen.Span) string {
+	const context = 8 << 10
+	from, end := max(span.Start-context, 0), min(span.End, span.Start+longestField)
+	var excerpt strings.Builder
+	pos := span.Start
+	for _, match := range secret.Find(text[from:min(end+context, len(text))]) {
+		if start := from + match.Start; start < end && from+match.End > pos {
+			excerpt.WriteString(text[pos:max(start, pos)] + "[secret:" + match.Kind + "]")
+			pos = min(from+match.End, end)
+		}
+	}
+	excerpt.WriteString(text[pos:end])
+	if end < span.End {
+		excerpt.WriteString("…")
+	}
+	return strings.ToValidUTF8(excerpt.String(), "")
+}

@@ -1,0 +1,175 @@
+// Package session remembers what one agent session has seen, across the many
+// hook processes that serve it.
+//
+// Start with [Open]. A session is an append-only file of facts, one a line.
+// Readers take no lock and parse nothing but the lines they ask for.
+package session
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/airlock/airlock/internal/atomicfile"
+	"github.com/airlock/airlock/internal/statefile"
+)
+
+// Kind is the sort of a [Fact].
+type Kind string
+
+// The kinds of fact.
+const (
+	Detection Kind = "detection" // the ID of a flagged passage, and of its markers
+	Redacted  Kind = "redacted"  // a file that the model has seen only with a passage removed
+	Loaded    Kind = "loaded"    // a flagged instruction file that nobody has been warned of yet
+	Told      Kind = "told"      // a warning that is given only once
+)
+
+// Fact is one thing known about a session.
+type Fact struct {
+	Kind  Kind
+	Value string
+}
+
+// A line is "+" or "-", for learnt or forgotten, and then this.
+func (f Fact) line() string { return string(f.Kind) + " " + strconv.Quote(f.Value) + "\n" }
+
+const (
+	header = "airlock session 1\n"
+	// maxSize is when a file is rewritten without its oldest facts.
+	maxSize = 4 << 20
+	maxAge  = 30 * 24 * time.Hour
+)
+
+// Session is one process's view of a session.
+type Session struct {
+	path string
+	log  string
+	read bool
+	err  error
+}
+
+func folder(state string) string { return filepath.Join(state, "sessions") }
+
+// Open returns a session without touching the disk. The agent chose the ID, so
+// it becomes a file name only if it is a plain one.
+func Open(state, id string) *Session {
+	if id == "" || len(id) > 64 || strings.Trim(id, "abcdefghijklmnopqrstuvwxyz0123456789-_") != "" {
+		digest := sha256.Sum256([]byte(id))
+		id = hex.EncodeToString(digest[:16])
+	}
+	return &Session{path: filepath.Join(folder(state), id)}
+}
+
+// Err returns the first failure to read or write. After one, facts may be missing.
+func (s *Session) Err() error { return s.err }
+
+func (s *Session) fail(err error) {
+	if s.err == nil && !errors.Is(err, fs.ErrNotExist) {
+		s.err = err
+	}
+}
+
+func (s *Session) load() string {
+	if !s.read {
+		data, err := os.ReadFile(s.path + ".facts")
+		s.fail(err)
+		s.log, s.read = string(data), true
+	}
+	return s.log
+}
+
+// Has reports whether the fact is known.
+func (s *Session) Has(f Fact) bool {
+	log, line := s.load(), f.line()
+	return strings.LastIndex(log, "\n+"+line) > strings.LastIndex(log, "\n-"+line)
+}
+
+// Values returns what is known of one kind, oldest first.
+func (s *Session) Values(kind Kind) []string {
+	var values []string
+	log := s.load()
+	for separator := string(kind) + ` "`; ; {
+		before, after, found := strings.Cut(log, separator)
+		if !found {
+			return values
+		}
+		quoted, _, _ := strings.Cut(after, "\n")
+		value, err := strconv.Unquote(`"` + quoted)
+		if err == nil && strings.HasSuffix(before, "\n+") {
+			values = append(values, value)
+		} else if err == nil && strings.HasSuffix(before, "\n-") {
+			values = slices.DeleteFunc(values, func(v string) bool { return v == value })
+		}
+		log = after[len(quoted):]
+	}
+}
+
+// Add records facts, and reports whether any was new. Of several processes
+// that add the same fact at once, one is told so.
+func (s *Session) Add(facts ...Fact) bool { return s.change("+", facts) }
+
+// Forget undoes [Session.Add].
+func (s *Session) Forget(facts ...Fact) { s.change("-", facts) }
+
+func (s *Session) change(sign string, facts []Fact) (changed bool) {
+	pending := func() (lines string) {
+		for _, f := range facts {
+			if line := sign + f.line(); s.Has(f) != (sign == "+") && !strings.Contains(lines, line) {
+				lines += line
+			}
+		}
+		return lines
+	}
+	if pending() == "" {
+		return false
+	}
+	changed = true // a warning that cannot be recorded is better repeated than lost
+	s.fail(statefile.Locked(s.path, func() error {
+		s.read = false
+		lines := pending()
+		if changed = lines != ""; !changed {
+			return nil
+		}
+		if s.log == "" {
+			lines = header + lines
+		}
+		s.read = false
+		if len(s.log) < maxSize {
+			return statefile.Append(s.path+".facts", []byte(lines))
+		}
+		_, newer, _ := strings.Cut(s.log[len(s.log)/2:], "\n")
+		return atomicfile.Write(s.path+".facts", []byte(header+newer+lines), statefile.FileMode)
+	}))
+	return changed
+}
+
+// Writable reports whether facts can be recorded, and so whether a missing one means anything.
+func (s *Session) Writable() bool {
+	s.Add(Fact{Told, "writable"})
+	return s.err == nil
+}
+
+// Prune deletes the files of sessions that have long been idle.
+func Prune(state string, now time.Time) {
+	entries, _ := os.ReadDir(folder(state)) // tidying is retried at the next session's start
+	latest := map[string]time.Time{}
+	id := func(entry os.DirEntry) string { return strings.TrimSuffix(entry.Name(), filepath.Ext(entry.Name())) }
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && info.ModTime().After(latest[id(entry)]) {
+			latest[id(entry)] = info.ModTime()
+		}
+	}
+	for _, entry := range entries {
+		if now.Sub(latest[id(entry)]) > maxAge {
+			_ = os.Remove(filepath.Join(folder(state), entry.Name()))
+		}
+	}
+}
