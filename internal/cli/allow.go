@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/airlock/airlock/internal/address"
+	"github.com/airlock/airlock/internal/config"
+	"github.com/airlock/airlock/internal/guard/approval"
+	"github.com/airlock/airlock/screen"
+)
+
+func newAllow() *cobra.Command {
+	var project bool
+	cmd := &cobra.Command{
+		Use:   "allow ID|HOST|PATH",
+		Short: "Say a lasting yes to a passage, a host or a path",
+		Long: `Say a lasting yes, effective at once:
+
+  ID     the passage that an alarm named raises none again, wherever it appears
+  HOST   if it is on the blocklist, it may be reached and is still screened;
+         otherwise what is fetched from it is no longer screened
+  PATH   this file or folder is no longer screened when the agent reads it`,
+		Example: "  airlock allow docs.example.com\n  airlock allow ./testdata/attacks --project",
+		Args:    needs("one ID, host or path", 1, 1),
+		RunE:    inPlace(func(cmd *cobra.Command, p place, args []string) error { return allow(cmd, p, args[0], project) }),
+	}
+	cmd.Flags().BoolVar(&project, "project", false, "only in this project")
+
+	list := &cobra.Command{Use: "list", Short: "List what is allowed and trusted", Args: noArguments()}
+	format := addFormat(list)
+	list.RunE = inPlace(func(cmd *cobra.Command, p place, _ []string) error { return listAllowed(cmd, p, format.value) })
+	remove := &cobra.Command{
+		Use:   "remove ID|HOST|PATH",
+		Short: "Take back a yes, or the trust in a file",
+		Args:  needs("one ID, host or path, as `airlock allow list` shows it", 1, 1),
+		RunE:  inPlace(removeAllowed),
+	}
+	remove.Flags().Bool("project", false, "only the entry for this project")
+	cmd.AddCommand(list, remove)
+	return cmd
+}
+
+func allow(cmd *cobra.Command, p place, subject string, project bool) error {
+	entry, err := entryFor(p, strings.TrimSpace(subject))
+	if err != nil {
+		return err
+	}
+	scope := "everywhere"
+	if project {
+		entry.Project, scope = config.Resolve(p.project), "in "+p.short(p.project)
+	}
+	if err := addApproval(p, entry); err != nil {
+		return err
+	}
+	effect := map[approval.Kind]string{
+		approval.Passage:   "Passage %s raises no alarm",
+		approval.Host:      "What is fetched from %s is not screened",
+		approval.Unblocked: "%s can be reached, and is still screened",
+		approval.Path:      "%s is not screened when it is read",
+	}[entry.Kind]
+	fmt.Fprintf(cmd.OutOrStdout(), effect+", %s.\nTo undo: airlock allow remove %q\n", p.short(entry.Value), scope, subject)
+	return nil
+}
+
+func addApproval(p place, entry approval.Entry) error {
+	entry.Added = time.Now().UTC().Truncate(time.Second)
+	return approval.Update(p.paths.State, func(list *approval.List) error {
+		list.Add(entry)
+		return nil
+	})
+}
+
+func entryFor(p place, subject string) (approval.Entry, error) {
+	if id := strings.ToLower(subject); screen.IsID(id) {
+		return approval.Entry{Kind: approval.Passage, Value: id}, nil
+	}
+	path := p.paths.Expand(subject, p.folder)
+	if _, err := os.Stat(path); err == nil && subject != "" {
+		return approval.Entry{Kind: approval.Path, Value: config.Resolve(path)}, nil
+	}
+	pattern, err := address.ParsePattern(subject)
+	if host := pattern.Host(); err != nil || strings.HasPrefix(subject, "/") || !strings.ContainsAny(host, ".:") && host != "localhost" {
+		return approval.Entry{}, fmt.Errorf("%q is not a passage's ID, a host, or a path that exists\n"+
+			"hint: an ID has %d hexadecimal digits, and a host looks like example.com or *.example.com", subject, screen.IDLength)
+	}
+	entry := approval.Entry{Kind: approval.Host, Value: subject}
+	// Lifting a block must not also switch off screening for the host.
+	if slices.ContainsFunc(p.policy().Blocklist.Patterns(), pattern.Overlaps) {
+		entry.Kind = approval.Unblocked
+	}
+	return entry, nil
+}
+
+func listAllowed(cmd *cobra.Command, p place, format string) error {
+	list, err := approval.Load(p.paths.State)
+	switch {
+	case err != nil:
+		return err
+	case format == "json":
+		return printJSON(cmd.OutOrStdout(), list.Entries)
+	case len(list.Entries) == 0:
+		fmt.Fprintln(cmd.ErrOrStderr(), "Nothing is allowed yet. Every alarm prints the command that allows it.")
+		return nil
+	}
+	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "KIND\tWHAT\tWHERE\tSINCE")
+	for _, e := range list.Entries {
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", e.Kind, p.short(e.Value), cmp.Or(p.short(e.Project), "everywhere"), e.Added.Local().Format(time.DateOnly))
+	}
+	return table.Flush()
+}
+
+func removeAllowed(cmd *cobra.Command, p place, args []string) error {
+	subject, path := strings.TrimSpace(args[0]), p.paths.Expand(args[0], p.folder)
+	project, err := cmd.Flags().GetBool("project")
+	if err != nil {
+		return err
+	}
+	named := func(e approval.Entry) bool {
+		return (strings.EqualFold(e.Value, subject) || e.Value == path || e.Value == config.Resolve(path)) && (!project || e.Project == config.Resolve(p.project))
+	}
+	err = approval.Update(p.paths.State, func(list *approval.List) error {
+		if !slices.ContainsFunc(list.Entries, named) {
+			return fmt.Errorf("%q is not on the list\nhint: see `airlock allow list`", subject)
+		}
+		list.Entries = slices.DeleteFunc(list.Entries, named)
+		return nil
+	})
+	if err == nil {
+		fmt.Fprintf(cmd.OutOrStdout(), "Removed %s.\n", screen.Reveal(subject))
+	}
+	return err
+}

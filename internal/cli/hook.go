@@ -1,0 +1,25 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/airlock/airlock/internal/agent/hook"
+)
+
+func newHook() *cobra.Command {
+	return &cobra.Command{
+		Use:                "hook " + hook.Usage,
+		Short:              "Answer one hook event from standard input (agents run this)",
+		DisableFlagParsing: true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 1 && (args[0] == "--help" || args[0] == "-h") {
+				return cmd.Help()
+			}
+			if err := hook.Run(args, cmd.InOrStdin(), cmd.OutOrStdout()); err != nil {
+				printProblem(cmd.ErrOrStderr(), err)
+				return exitStatus(1) // to an agent, 2 is an order to block
+			}
+			return nil
+		},
+	}
+}

@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+)
+
+// A choice is a flag that takes one of a few words.
+type choice struct {
+	value   string
+	options []string
+}
+
+// addChoice defines such a flag, whose default is the first option.
+func addChoice(cmd *cobra.Command, name, usage string, options ...string) *choice {
+	c := &choice{options[0], options}
+	cmd.Flags().Var(c, name, usage)
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(options, cobra.ShellCompDirectiveNoFileComp)) // fails only for an unknown flag
+	return c
+}
+
+func (c *choice) String() string { return c.value }
+
+func (c *choice) Type() string { return strings.Join(c.options, "|") }
+
+func (c *choice) Set(value string) error {
+	if value = strings.ToLower(value); !slices.Contains(c.options, value) {
+		return fmt.Errorf("use %s", strings.Join(c.options, ", "))
+	}
+	c.value = value
+	return nil
+}
+
+func addFormat(cmd *cobra.Command) *choice {
+	return addChoice(cmd, "format", "form of the output", "text", "json")
+}
+
+func printJSON[T any](w io.Writer, value T) error {
+	data, err := json.Marshal(value, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(w, "%s\n", data)
+	return err
+}
+
+func isTerminal[Stream any](stream Stream) bool {
+	file, ok := any(stream).(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+func usesColor(w io.Writer) bool {
+	return isTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}

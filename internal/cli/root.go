@@ -1,0 +1,123 @@
+// Package cli is the airlock command. Each subcommand has a file of its own.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/airlock/airlock/internal/config"
+	"github.com/airlock/airlock/internal/guard"
+	"github.com/airlock/airlock/screen"
+)
+
+// An exitStatus ends a command that has already said what there is to say.
+type exitStatus int
+
+const (
+	hasFindings exitStatus = 1
+	incomplete  exitStatus = 2
+)
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// Main runs the command line and returns the exit status.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second Ctrl-C kills
+	err := newRoot().ExecuteContext(ctx)
+	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
+		return int(status)
+	}
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted before the end")
+	}
+	printProblem(os.Stderr, err)
+	return int(incomplete)
+}
+
+// printProblem keeps the lines of an error and makes all else in it inert: it may quote a stranger's file.
+func printProblem(w io.Writer, err error) {
+	for line := range strings.Lines("airlock: " + err.Error()) {
+		fmt.Fprintln(w, screen.Reveal(strings.TrimSuffix(line, "\n")))
+	}
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "airlock",
+		Short: "Keep prompt injection away from coding agents",
+		Long: `airlock screens untrusted text before a model sees it.
+
+Start with "airlock install claude", then "airlock doctor".
+Exit status: 0 nothing to report, 1 findings, 2 could not do the whole job.`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("airlock {{.Version}}\n")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usageError(cmd, err.Error()) })
+	root.AddCommand(newScan(), newInstall(), newUninstall(), newDoctor(), newConfig(), newAllow(), newTrust(), newPause(), newHook(), newVersion())
+	return root
+}
+
+func usageError(cmd *cobra.Command, problem string) error {
+	return fmt.Errorf("%s\nhint: see `%s --help`", problem, cmd.CommandPath())
+}
+
+// needs checks the number of arguments, and names the missing one.
+func needs(what string, fewest, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < fewest || len(args) > most {
+			return usageError(cmd, fmt.Sprintf("`%s` takes %s", cmd.CommandPath(), what))
+		}
+		return nil
+	}
+}
+
+func noArguments() cobra.PositionalArgs { return needs("no arguments", 0, 0) }
+
+// A place is where a command runs.
+type place struct {
+	paths config.Paths
+	// folder is the working directory, and project the root of its checkout.
+	folder, project string
+}
+
+func here() (place, error) {
+	paths, err := config.Paths{}.WithDefaults()
+	if err != nil {
+		return place{}, err
+	}
+	folder, err := os.Getwd()
+	return place{paths, folder, config.ProjectRoot(folder)}, err
+}
+
+func (p place) policy() *guard.Policy { return guard.LoadPolicy(p.paths, p.project) }
+
+// short writes a path for a person: inert, and with the home folder as "~".
+func (p place) short(path string) string {
+	if relative, err := filepath.Rel(p.paths.Home, path); err == nil && filepath.IsLocal(relative) {
+		path = filepath.Join("~", relative)
+	}
+	return screen.Reveal(path)
+}
+
+// inPlace adapts a command's work to cobra.
+func inPlace(run func(cmd *cobra.Command, p place, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		p, err := here()
+		if err != nil {
+			return err
+		}
+		return run(cmd, p, args)
+	}
+}
