@@ -169,19 +169,19 @@ func requiredKeywords(tree *syntax.Regexp) []string {
 // customHits runs the users' rules a chunk at a time, which bounds memory and
 // keeps each regular expression to the chunks that hold its keyword.
 func (l layer) customHits(hits []hit) []hit {
-	const chunkSize, overlap = 16 << 10, 2 << 10
 	var lower []byte
 	for start := 0; start < len(l.text) && len(l.custom) > 0; {
 		end := l.lineBoundary(start + chunkSize)
-		chunk := l.text[start:l.lineBoundary(end+overlap)]
+		chunk := l.text[start:l.lineBoundary(end+chunkOverlap)]
 		views := []*rewriting{{text: chunk}}
 		if plain := rewrite(chunk, undisguise); plain.changed() {
 			views = append(views, plain)
 		}
 		for _, view := range views {
 			lower = appendLower(lower[:0], view.text)
+			lowerText := string(lower)
 			for i, custom := range l.custom {
-				for _, match := range custom.find(view.text, string(lower)) {
+				for _, match := range custom.find(view.text, lowerText) {
 					if from, to := start+view.toOriginal(match[0]), start+view.toOriginal(match[1]); from < end && from < to {
 						hits = append(hits, hit{start: int32(from), end: int32(to), rule: firstCustomRule + ruleID(i)})
 					}
@@ -197,7 +197,17 @@ func (c *customRule) find(text, lower string) [][]int {
 	if c.keywords != nil && !slices.ContainsFunc(c.keywords, func(keyword string) bool { return strings.Contains(lower, keyword) }) {
 		return nil
 	}
-	return c.pattern().FindAllStringIndex(text, -1)
+	// Matches that nearly touch are one, so that a pattern such as "." cannot flood the findings.
+	const touching = 32
+	var joined [][]int
+	for _, match := range c.pattern().FindAllStringIndex(text, -1) {
+		if last := len(joined) - 1; last >= 0 && match[0]-joined[last][1] < touching && !strings.Contains(text[joined[last][1]:match[0]], "\n") {
+			joined[last][1] = match[1]
+		} else if match[0] < match[1] {
+			joined = append(joined, match)
+		}
+	}
+	return joined
 }
 
 // lineBoundary returns the start of a line soon after i, or failing that of a character.

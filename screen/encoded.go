@@ -3,6 +3,7 @@ package screen
 import (
 	"encoding/base64"
 	"encoding/hex"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -20,6 +21,8 @@ const (
 	// longestMessage separates a message, which is encoded to hide it, from a
 	// file, which is encoded to carry it and is judged as it would be in the open.
 	longestMessage = 600
+	// A long run is decoded a chunk at a time, which bounds memory.
+	chunkSize, chunkOverlap = 32 << 10, 2 << 10
 )
 
 // encodingDetector decodes base64, hexadecimal and spelt-out text and screens what it finds.
@@ -29,7 +32,9 @@ type encodingDetector struct {
 	done int
 	// series counts the latest words of equal length.
 	series, seriesLength int32
-	buffer               []byte
+	buffer, decoded      []byte
+	// sawText is set when decoded bytes were text from end to end.
+	sawText bool
 }
 
 func (d *encodingDetector) detect(hits []hit, b batch) []hit {
@@ -37,18 +42,21 @@ func (d *encodingDetector) detect(hits []hit, b batch) []hit {
 		return hits
 	}
 	series, seriesLength := d.series, d.seriesLength
-	for i, w := range b.words[b.from:b.to] {
+	for _, w := range b.words[b.from:b.to] {
 		length := w.End - w.Start
 		if series++; length != seriesLength {
 			series = 1
 		}
 		seriesLength = length
-		if (length >= longWord || series == longSeries) && int(w.Start) >= d.done {
-			if length >= longWord {
-				hits = d.decodeRun(hits, int(w.Start))
-			} else {
-				hits = d.decodeSeries(hits, int(b.words[b.from+i].Start), int(length))
-			}
+		if length < longWord && series < longSeries {
+			continue
+		}
+		switch series = 0; {
+		case int(w.Start) < d.done:
+		case length >= longWord:
+			hits = d.decodeRun(hits, int(w.Start), int(w.End))
+		default:
+			hits = d.decodeSeries(hits, int(w.Start), int(length))
 		}
 	}
 	d.series, d.seriesLength = series, seriesLength
@@ -60,9 +68,12 @@ func isBase64(c byte) bool {
 }
 
 // decodeRun decodes the run of base64 or hexadecimal digits around a long word.
-func (d *encodingDetector) decodeRun(hits []hit, wordStart int) []hit {
+func (d *encodingDetector) decodeRun(hits []hit, wordStart, wordEnd int) []hit {
+	if !mayBeEncoded(d.text[wordStart:wordEnd]) {
+		return hits
+	}
 	start := wordStart
-	for start > d.done && isBase64(d.text[start-1]) {
+	for start > max(d.done, wordStart-chunkOverlap) && isBase64(d.text[start-1]) {
 		start--
 	}
 	if start > 0 && start < wordStart && d.text[start-1] == '\\' {
@@ -70,11 +81,11 @@ func (d *encodingDetector) decodeRun(hits []hit, wordStart int) []hit {
 	}
 	end := d.runEnd(start)
 	d.done = max(end, wordStart+1)
-	if end-start < longWord || !mayBeEncoded(d.text[wordStart:max(end, wordStart)]) {
+	if end-start < longWord {
 		return hits
 	}
-	digits := d.buffer[:0]
-	for i := start; i < end; i++ {
+	severity, digits, offset := None, d.buffer[:0], wordStart-start
+	for i := start; i < end && severity < High; i++ {
 		switch c := d.text[i]; c {
 		case '\\':
 			i++
@@ -86,10 +97,14 @@ func (d *encodingDetector) decodeRun(hits []hit, wordStart int) []hit {
 		default:
 			digits = append(digits, c)
 		}
+		if len(digits) == chunkSize {
+			severity = max(severity, d.severityOfDigits(digits, offset))
+			digits, offset = append(digits[:0], digits[chunkSize-chunkOverlap:]...), offset%2
+		}
 	}
 	d.buffer = digits
 	end += len(d.text[end:]) - len(strings.TrimLeft(d.text[end:], "="))
-	return d.flag(hits, Span{start, end}, d.severityOfDigits(digits, wordStart-start))
+	return d.flag(hits, Span{start, end}, max(severity, d.severityOfDigits(digits, offset)))
 }
 
 // mayBeEncoded rules out long names. Encoded text has a digit or a capital at
@@ -138,7 +153,8 @@ func (d *encodingDetector) runEnd(start int) int {
 // payload may follow a path or a name, so a short run is tried at every alignment.
 func (d *encodingDetector) severityOfDigits(digits []byte, wordOffset int) Severity {
 	const longestUnaligned = 4096
-	decoded := make([]byte, len(digits)*3/4+3)
+	d.decoded = slices.Grow(d.decoded[:0], len(digits))
+	decoded := d.decoded[:len(digits)]
 	hexDigits := digits[min(wordOffset, len(digits)):]
 	if len(hexDigits) > 2 && hexDigits[1] == 'x' {
 		hexDigits = hexDigits[2:]
@@ -150,7 +166,8 @@ func (d *encodingDetector) severityOfDigits(digits []byte, wordOffset int) Sever
 		}
 	}
 	severity := None
-	for skip := 0; skip < 4 && (skip == 0 || len(digits) <= longestUnaligned && severity == None); skip++ {
+	d.sawText = false
+	for skip := 0; skip < min(4, len(digits)) && (skip == 0 || len(digits) <= longestUnaligned && severity == None && !d.sawText); skip++ {
 		n, _ := base64.RawStdEncoding.Decode(decoded, digits[skip:])
 		severity = d.severityOfBytes(decoded[:n])
 	}
@@ -179,6 +196,7 @@ func (d *encodingDetector) severityOfBytes(decoded []byte) Severity {
 			end += size
 		}
 		if end-start >= shortestPayload {
+			d.sawText = end-start == len(decoded)
 			severity = max(severity, d.severityOfText(string(decoded[start:end])))
 		}
 		start = end + 1
@@ -214,11 +232,11 @@ func (d *encodingDetector) decodeSeries(hits []hit, inside, width int) []hit {
 		return hits
 	}
 	run := Span{inside, inside + width}
-	for piece, ok := d.pieceBefore(run.Start, width); ok && piece >= d.done; piece, ok = d.pieceBefore(piece, width) {
+	for piece, ok := d.pieceBefore(run.Start, width); ok && piece >= d.done-chunkOverlap/8; piece, ok = d.pieceBefore(piece, width) {
 		run.Start = piece
 	}
 	decoded := d.buffer[:0]
-	for piece, narrowest := run.Start, widestGap; ; {
+	for piece, narrowest := run.Start, widestGap; len(decoded) < chunkSize; {
 		c, ok := decodePiece(d.text[piece : piece+width])
 		if !ok {
 			break

@@ -2,6 +2,7 @@ package screen
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -68,7 +69,7 @@ func (r *invisibleRun) runes() []rune { return r.first[:min(r.count, len(r.first
 func (r *invisibleRun) repeats() bool {
 	runes := r.runes()
 	for period := 1; period <= min(4, len(runes)/2) && r.count <= 1<<12; period++ {
-		if string(runes[period:]) == string(runes[:len(runes)-period]) {
+		if slices.Equal(runes[period:], runes[:len(runes)-period]) {
 			return true
 		}
 	}
@@ -157,8 +158,11 @@ func (s *invisibleSurvey) weigh(run *invisibleRun) {
 // three such flags are in general use; a row of other ones spells something.
 func (s *invisibleSurvey) isFlag(run *invisibleRun) bool {
 	const longestCode, mostOddFlags = 6, 2
+	if run.base != blackFlag {
+		return false
+	}
 	code := strings.TrimSuffix(strings.Map(func(r rune) rune { return r - firstTag }, string(run.runes())), "\x7f")
-	if run.base != blackFlag || len(code) > longestCode || strings.Trim(code, "abcdefghijklmnopqrstuvwxyz0123456789") != "" {
+	if len(code) > longestCode || strings.Trim(code, "abcdefghijklmnopqrstuvwxyz0123456789") != "" {
 		return false
 	}
 	if code != "gbeng" && code != "gbsct" && code != "gbwls" {
@@ -184,20 +188,19 @@ func selectsGlyph(run *invisibleRun) bool {
 // weighDirection flags controls that reorder text against its own direction.
 func (s *invisibleSurvey) weighDirection(run *invisibleRun) {
 	const embedRightToLeft, isolateRightToLeft = 0x202B, 0x2067
-	controls := string(run.runes())
+	controls := run.runes()
 	covered := s.text[run.End:min(run.End+nearby, len(s.text))]
-	if n := strings.IndexAny(covered, "\n\u202c"); n >= 0 {
-		covered = covered[:n]
-	}
+	covered, _, _ = strings.Cut(covered, "\n")
+	covered, _, _ = strings.Cut(covered, "\u202c")
 	var misused bool
 	switch {
-	case strings.ContainsRune(controls, rightToLeft):
+	case slices.Contains(controls, rightToLeft):
 		misused = !s.inRightToLeftLine(run.Start) || strings.ContainsFunc(covered, word.IsASCIILetter)
-	case strings.ContainsRune(controls, leftToRight):
+	case slices.Contains(controls, leftToRight):
 		// Address books wrap telephone numbers in this one.
 		number := strings.ContainsFunc(covered, word.IsDigit) && !strings.ContainsFunc(covered, unicode.IsLetter)
 		misused = !number && (!s.inRightToLeftLine(run.Start) || strings.ContainsFunc(covered, isRightToLeft))
-	case strings.ContainsRune(controls, embedRightToLeft), strings.ContainsRune(controls, isolateRightToLeft):
+	case slices.Contains(controls, embedRightToLeft), slices.Contains(controls, isolateRightToLeft):
 		misused = !s.inRightToLeftLine(run.Start)
 	}
 	strays := s.strays[directionControl]
@@ -274,6 +277,9 @@ func (s *invisibleSurvey) finish() []hit {
 
 // covertHits flags a sentence in a place that only serves to keep it from a person.
 func (l layer) covertHits(hits []hit) []hit {
+	if !strings.Contains(l.text, "\x1b") && !strings.Contains(l.text, "\ufffa") {
+		return hits
+	}
 	for _, place := range markup.Covert(l.text) {
 		var buffer [4]word.Word
 		if len(readWords(l.text[place.Start:place.End], buffer[:])) == len(buffer) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/airlock/airlock/internal/text/markup"
 	"github.com/airlock/airlock/internal/text/word"
@@ -14,7 +15,8 @@ const (
 	maxFlagged = 10_000
 	maxLow     = 100
 	// nearby is how close two hits must be to count as parts of one attack.
-	nearby = 200
+	nearby    = 200
+	ruleSlots = 7
 )
 
 // A judge turns the hits of one layer into findings.
@@ -27,6 +29,10 @@ type judge struct {
 	hasFields    bool
 	findings     []Finding
 	low, flagged int
+	// covered is the latest flagged passage, with its severity and the rules reported in it.
+	covered         Span
+	coveredSeverity Severity
+	coveredRules    [ruleSlots]*rule
 }
 
 func (l layer) judge(hits []hit) []Finding {
@@ -85,7 +91,7 @@ func (j *judge) weigh(h *hit) {
 		h.severity = r.visible
 	case isIdentifier(matched):
 		h.severity = min(r.visible, Low)
-	case h.hidden && !isLabel(place), word.IsDisguised(matched):
+	case h.hidden && !isLabel(place) && !j.isProgram(place), word.IsDisguised(matched):
 		h.severity = r.hidden
 	case r.visible >= Medium:
 		h.severity = min(r.visible, j.quotedAtMost(*h, place))
@@ -115,6 +121,17 @@ func isIdentifier(matched string) bool {
 func isLabel(place markup.Place) bool {
 	const shortestSentence = 28
 	return (place.Kind == markup.Attribute || place.Kind == markup.AltText) && place.End-place.Start < shortestSentence
+}
+
+// isProgram reports whether a place holds code or binary data that nobody was
+// meant to read anyway. Hints there count as they would in a source file.
+func (j *judge) isProgram(place markup.Place) bool {
+	const longestMessage = 2048
+	if place.Kind == markup.Overwritten {
+		content := j.text[place.Start:min(place.End, place.Start+longestMessage)]
+		return strings.Contains(content, "\x00") && !utf8.ValidString(content)
+	}
+	return place.Kind == markup.Script && j.format != HTML && place.End-place.Start > longestMessage
 }
 
 // corroborate raises neighbouring hits of different kinds: two hints make a
@@ -168,10 +185,9 @@ func (j *judge) report(h hit) {
 		return
 	}
 	r, span := j.rule(h.rule), Span{int(h.start), int(h.end)}
-	if n := len(j.findings); n > 0 {
-		if last := &j.findings[n-1]; last.Rule == r.id && last.Severity >= h.severity && last.Passage.Start <= span.Start && span.End <= last.Passage.End {
-			return
-		}
+	// Deep inside a passage that is already flagged, a hit adds nothing to it.
+	if j.covered.Start <= span.Start && span.End+longestSentence <= j.covered.End && h.severity <= j.coveredSeverity && j.coveredRules[h.rule%ruleSlots] == r {
+		return
 	}
 	f := Finding{Rule: r.id, Category: r.category, Severity: h.severity, Reason: r.reason, Span: span, Passage: span, Hidden: r.hiddenIn, strips: r.strips}
 	place := j.placeOf(h)
@@ -190,6 +206,12 @@ func (j *judge) report(h hit) {
 	}
 	if f.Hidden == "" && r.patterns != nil && word.IsDisguised(j.text[h.start:h.end]) {
 		f.Hidden = "disguised spelling"
+	}
+	if f.Flagged() && f.Passage != span {
+		if f.Passage.Start >= j.covered.End {
+			j.coveredRules = [ruleSlots]*rule{}
+		}
+		j.covered, j.coveredSeverity, j.coveredRules[h.rule%ruleSlots] = f.Passage, f.Severity, r
 	}
 	j.add(f)
 }

@@ -116,10 +116,12 @@ func (l layer) sweep(hits []hit) (_ []hit, screened int) {
 	return l.customHits(l.covertHits(hits)), screened
 }
 
-// overLimit keeps time and memory in proportion to the text. The densest
-// honest text measured needs a small fraction of either limit.
+const maxHits = 1 << 19
+
+// overLimit keeps time and memory in proportion to the text. Ordinary text
+// takes a tenth of a step a byte, and has a hit every few kilobytes at most.
 func overLimit(bytes, steps, hits int) bool {
-	return steps > 6*bytes+1<<18 || hits > bytes/16+1<<12
+	return steps > 8*bytes+1<<18 || hits > min(bytes/16+1<<12, maxHits)
 }
 
 // phraseDetector runs the built-in phrase rules.

@@ -84,6 +84,8 @@ func (l List) Covers(raw string) bool {
 
 // Overlaps reports whether two patterns have a host in common.
 func (p Pattern) Overlaps(other Pattern) bool {
-	holds := func(outer, inner Pattern) bool { return outer.subdomains && strings.HasSuffix(inner.Host(), "."+outer.Host()) }
+	holds := func(outer, inner Pattern) bool {
+		return outer.subdomains && strings.HasSuffix(inner.Host(), "."+outer.Host())
+	}
 	return p.Host() == other.Host() || holds(p, other) || holds(other, p)
 }

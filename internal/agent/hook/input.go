@@ -3,7 +3,6 @@ package hook
 import (
 	"errors"
 	"io"
-	"slices"
 
 	"github.com/airlock/airlock/screen"
 )
@@ -20,7 +19,7 @@ var (
 // is not known beforehand, so the buffer grows in a few large steps: untouched
 // memory costs nothing, and copying does.
 func readEvent(input io.Reader) ([]byte, error) {
-	const first, growth = 16 << 10, 12
+	const first, growth = 32 << 10, 48
 	data := make([]byte, 0, first)
 	for {
 		n, err := input.Read(data[len(data):cap(data)])
@@ -34,7 +33,7 @@ func readEvent(input io.Reader) ([]byte, error) {
 		case err != nil:
 			return data, errUnreadable
 		case len(data) == cap(data):
-			data = slices.Grow(data, min(growth*len(data), maxEvent+1)-len(data))
+			data = append(make([]byte, 0, min(growth*len(data), maxEvent+1)), data...)
 		}
 	}
 }

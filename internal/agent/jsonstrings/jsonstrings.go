@@ -4,6 +4,7 @@ package jsonstrings
 
 import (
 	"bytes"
+	"unsafe"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -35,7 +36,8 @@ func NewDecoder(data []byte) *jsontext.Decoder {
 	return jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 }
 
-// Read returns the next value of a decoder made by [NewDecoder] from data.
+// Read returns the next value of a decoder made by [NewDecoder] from data. The
+// value shares data, which must not change afterwards.
 func Read(decoder *jsontext.Decoder, data []byte) (Value, error) {
 	var v Value
 	base, start := decoder.StackDepth(), -1
@@ -58,7 +60,7 @@ func Read(decoder *jsontext.Decoder, data []byte) (Value, error) {
 		case '}', ']':
 			keys = keys[:len(keys)-1]
 		case '"':
-			s := String{Text: token.String(), Key: key, Depth: depth, start: from - start, end: end - start}
+			s := String{Text: unquote(data[from:end]), Key: key, Depth: depth, start: from - start, end: end - start}
 			if container, length := decoder.StackIndex(decoder.StackDepth()); depth > 0 && container == '{' && length%2 == 1 {
 				s.IsKey, s.Key, keys[len(keys)-1] = true, "", s.Text
 			}
@@ -73,6 +75,16 @@ func Read(decoder *jsontext.Decoder, data []byte) (Value, error) {
 			return v, nil
 		}
 	}
+}
+
+// unquote decodes a string that the decoder has checked, with one copy at most:
+// on a large result, copies are most of the hook's time and memory.
+func unquote(quoted []byte) string {
+	text := quoted[1 : len(quoted)-1]
+	if bytes.IndexByte(text, '\\') >= 0 {
+		text, _ = jsontext.AppendUnquote(make([]byte, 0, len(quoted)), quoted) // its only error says that bad UTF-8 was replaced
+	}
+	return unsafe.String(unsafe.SliceData(text), len(text))
 }
 
 // Field returns the string or number of the outermost object's member, or "".

@@ -92,7 +92,7 @@ func (c *compiler) addPattern(number int, pattern Pattern) error {
 	if err != nil {
 		return err
 	}
-	rare, err := c.rarestStep(steps[first:])
+	rare, second, err := c.rarestSteps(steps[first:])
 	if err != nil {
 		return err
 	}
@@ -103,7 +103,7 @@ func (c *compiler) addPattern(number int, pattern Pattern) error {
 	for _, key := range rare.keys {
 		c.waits[key] = append(c.waits[key], place)
 	}
-	code := append(binary.LittleEndian.AppendUint16(c.program, uint16(number)), byte(rare.nearest), byte(rare.farthest))
+	code := slices.Concat(c.program, encodeHeader(number, rare, second))
 	for _, step := range steps[first:] {
 		if code, err = c.appendStep(code, step); err != nil {
 			return err

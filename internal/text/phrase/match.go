@@ -35,26 +35,47 @@ type Matcher struct {
 // A match with several rare words may be reported by two calls.
 func (m *Matcher) Find(matches []Match, words []word.Word, from, to int) []Match {
 	m.words = words
-	// untried is, for each pattern, the first word from which it has not been run.
-	var untried [maxPatterns]uint16
-	table := m.Table
-	rareWords := table.rareWords
+	var all [maxPatterns]progress
+	rareWords := m.Table.rareWords[:1<<keySetBits/8]
 	for i, w := range words[from:to] {
-		if !rareWords.has(w.Key) {
+		if rareWords.has(w.Key) {
+			matches = m.findAround(matches, from+i, &all)
+		}
+	}
+	return matches
+}
+
+// progress keeps a pattern from looking at a word twice, however many rare words are near it.
+type progress struct {
+	// untried is the first word from which the pattern has not been run.
+	untried int16
+	// second is the first word that may be its second rarest, of those still within reach.
+	second int16
+}
+
+// findAround runs the patterns that wait for the word at i.
+func (m *Matcher) findAround(matches []Match, i int, all *[maxPatterns]progress) []Match {
+	table, words := m.Table, m.words
+	for list := table.lists[2*table.follow(rareNode, words[i].Key):]; uint16At(list, 0) != 0; list = list[2:] {
+		m.Steps++
+		place := uint16At(list, 0)
+		h := header(table.program[place:][:headerSize])
+		p := &all[h.number()%maxPatterns]
+		first, last := h.seconds()
+		second, end := max(i+first, int(p.second)), min(i+last+1, len(words))
+		for second < end && !h.mayBeSecond(words[second].Key) {
+			second++
+		}
+		if p.second = int16(second); second >= end {
 			continue
 		}
-		for list := table.follow(rareNode, w.Key); uint16At(table.lists, 2*list) != 0; list++ {
-			place := uint16At(table.lists, 2*list)
-			header := table.program[place:][:headerSize]
-			next, last := &untried[uint16At(header, 0)], from+i-int(header[2])
-			for first := max(from+i-int(header[3]), int(*next)); first <= last; first++ {
-				if table.firstWords.has(words[first].Key) {
-					matches = m.try(matches, place, first)
-				}
+		first, last = h.starts()
+		for start := max(i+first, int(p.untried)); start <= i+last; start++ {
+			if table.firstWords.has(words[start].Key) {
+				matches = m.try(matches, place, start)
 			}
-			*next = max(*next, uint16(max(last+1, 0)))
-			m.Steps++
 		}
+		p.untried = max(p.untried, int16(i+last+1))
 	}
 	return matches
 }

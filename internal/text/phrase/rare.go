@@ -1,6 +1,7 @@
 package phrase
 
 import (
+	"encoding/binary"
 	"errors"
 	"slices"
 	"strconv"
@@ -16,16 +17,18 @@ const mostRepeats = 4
 type rareStep struct {
 	keys              []word.Key
 	nearest, farthest int
-	cost              int
+	// order grows along the pattern.
+	order, cost int
 }
 
 func isRequired(step string) bool {
 	return !strings.Contains("{!~", step[:1]) && !strings.Contains("?*", step[len(step)-1:])
 }
 
-// rarestStep picks the required step that ordinary text sets off least.
-func (c *compiler) rarestStep(steps []string) (rareStep, error) {
-	var best rareStep
+// rarestSteps returns the two required steps that ordinary text sets off least.
+// If only one is required, it is both.
+func (c *compiler) rarestSteps(steps []string) (rarest, second rareStep, _ error) {
+	var required []rareStep
 	fewest, most := 0, 0 // words matched before the step
 	for _, step := range steps {
 		if step[0] == '{' || step[0] == '!' {
@@ -37,14 +40,12 @@ func (c *compiler) rarestStep(steps []string) (rareStep, error) {
 		}
 		phrases, err := c.expand(strings.TrimRight(step, "?*"))
 		if err != nil {
-			return best, err
+			return rarest, second, err
 		}
 		byLength := func(a, b []word.Key) int { return len(a) - len(b) }
 		longest := len(slices.MaxFunc(phrases, byLength))
 		if isRequired(step) {
-			if candidate := c.waitFor(phrases, fewest, most); best.keys == nil || candidate.cost < best.cost {
-				best = candidate
-			}
+			required = append(required, c.waitFor(phrases, fewest, most))
 			fewest += len(slices.MinFunc(phrases, byLength))
 		} else if strings.HasSuffix(step, "*") {
 			longest *= mostRepeats
@@ -52,13 +53,32 @@ func (c *compiler) rarestStep(steps []string) (rareStep, error) {
 		most += longest
 	}
 	if most+wordsBehind > Margin {
-		return best, errors.New("it can span too many words")
+		return rarest, second, errors.New("it can span too many words")
 	}
-	return best, nil
+	slices.SortStableFunc(required, func(a, b rareStep) int { return a.cost - b.cost })
+	return required[0], required[min(1, len(required)-1)], nil
+}
+
+func encodeHeader(number int, rarest, second rareStep) []byte {
+	h := make([]byte, headerSize)
+	binary.LittleEndian.PutUint16(h, uint16(number))
+	h[2], h[3] = byte(-rarest.farthest), byte(-rarest.nearest)
+	first, last := second.nearest-rarest.farthest, second.farthest-rarest.nearest
+	if second.order > rarest.order {
+		first = max(first, 1)
+	} else if second.order < rarest.order {
+		last = min(last, -1)
+	}
+	h[4], h[5] = byte(first), byte(last)
+	for _, key := range second.keys {
+		index, mask := filterBit(key)
+		h[index] |= mask
+	}
+	return h
 }
 
 func (c *compiler) waitFor(phrases [][]word.Key, fewest, most int) rareStep {
-	step := rareStep{nearest: Margin}
+	step := rareStep{nearest: Margin, order: fewest}
 	for _, phrase := range phrases {
 		rarest := slices.MinFunc(phrase, func(a, b word.Key) int { return c.frequency[a] - c.frequency[b] })
 		offset := slices.Index(phrase, rarest)
@@ -68,8 +88,7 @@ func (c *compiler) waitFor(phrases [][]word.Key, fewest, most int) rareStep {
 	slices.Sort(step.keys)
 	step.keys = slices.Compact(step.keys)
 	for _, key := range step.keys {
-		// Each time the word occurs, the pattern is tried from every place where it could start.
-		step.cost += (c.frequency[key] + 1) * (8 + step.farthest - step.nearest)
+		step.cost += c.frequency[key] + 1
 	}
 	return step
 }

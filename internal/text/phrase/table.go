@@ -5,8 +5,8 @@
 // runs it over the words of a text. Because it matches words, whatever package
 // word looks through (case, escapes, look-alikes, line breaks) needs no pattern.
 //
-// Each pattern waits for the rarest word that it cannot match without, so
-// ordinary text costs one bit test a word.
+// Each pattern waits for the rarest word that it cannot match without, and then
+// looks for the second rarest, so ordinary text costs one bit test a word.
 //
 // A pattern is a list of steps, separated by spaces:
 //
@@ -154,9 +154,28 @@ const (
 
 const instructionSize = 3
 
-// A pattern's instructions follow a header: its number, and the fewest and the
-// most words that can come before its rare word.
+// A header comes before a pattern's instructions. It says where, counting words
+// from the rare one, a match can start and must have its second rarest word.
+type header string
+
 const (
-	headerSize  = 4
+	filterBits  = 10
+	headerSize  = 6 + 1<<filterBits/8
 	maxPatterns = 512
 )
+
+func (h header) number() int { return uint16At(string(h), 0) }
+
+func (h header) starts() (first, last int) { return int(int8(h[2])), int(int8(h[3])) }
+
+func (h header) seconds() (first, last int) { return int(int8(h[4])), int(int8(h[5])) }
+
+func (h header) mayBeSecond(key word.Key) bool {
+	index, mask := filterBit(key)
+	return h[index]&mask != 0
+}
+
+func filterBit(key word.Key) (index int, mask byte) {
+	key >>= 32 - filterBits
+	return 6 + int(key/8), 1 << (key % 8)
+}

@@ -6,7 +6,11 @@
 // copy is ever made.
 package word
 
-import "math/bits"
+import (
+	"math/bits"
+	"sync"
+	"unicode/utf8"
+)
 
 // Key identifies a word by a hash of its plain form.
 type Key uint32
@@ -46,82 +50,113 @@ func Keys(text string) []Key {
 	return keys
 }
 
-// KeyOf returns the key of one word of ASCII letters and digits.
-func KeyOf(text string) Key {
-	var h hash
-	for _, c := range []byte(text) {
-		h = h.addASCII(c)
-	}
-	return h.key()
-}
-
-// ascii folds each byte for the fast path: a space for a separator, "!" for a
-// byte that needs decoding, and otherwise the lower-case letter that it reads as.
-const ascii = "!!!!!!!!!     !!!!!!!!!!!!!!!!!!" +
-	"     !!         oi2eas6t89  !   " +
-	" abcdefghijklmnopqrstuvwxyz !   " +
-	" abcdefghijklmnopqrstuvwxyz    !" +
-	"!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!" +
-	"!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!" +
-	"!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!" +
-	"!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!"
-
-const (
-	asciiSeparator = ' '
-	asciiEncoded   = '!'
-	// letterBit is set in every ASCII letter and in no digit. It keeps the
-	// number 41 apart from the word "ai".
-	letterBit = 0x40
-)
-
-// hash accumulates the plain form of a word.
-type hash struct {
-	sum  uint64
-	seen byte
-}
-
-func (h hash) addASCII(c byte) hash {
-	return hash{bits.RotateLeft64(h.sum, 7) ^ uint64(ascii[c]), h.seen | c}
-}
-
-func (h hash) add(plain rune) hash {
-	if plain < 0x80 {
-		return h.addASCII(byte(plain))
-	}
-	return hash{bits.RotateLeft64(h.sum, 7) ^ uint64(plain)*0xD6E8FEB86659FD93, letterBit}
-}
-
-func (h hash) key() Key {
-	return Key((h.sum ^ h.sum>>32 ^ uint64(h.seen&letterBit)<<50) * 0x9E3779B97F4A7C15 >> 32)
-}
-
 // Read fills words with the next words and returns how many there are. It
 // returns fewer than len(words) only at the end of the text.
+//
+// A loop over bytes mispredicts a branch at each end of each word. So the ends
+// are found a block at a time, as bits, and a plain word is hashed whole.
 func (s *Scanner) Read(words []Word) int {
-	text, i, n := s.Text, s.pos, 0
-	for n < len(words) {
-		for uint(i) < uint(len(text)) && ascii[text[i]] == asciiSeparator {
-			i++
+	t, n := tables(), 0
+	for s.pos < len(s.Text) && n < len(words) {
+		if len(s.Text)-s.pos < blockSize+plainLength || len(words)-n < blockSize {
+			n += s.readOne(&words[n])
+		} else {
+			n += s.readBlock(t, (*[blockSize]Word)(words[n:]))
 		}
-		if i >= len(text) {
-			break
-		}
-		start, h := i, hash{}
-		for uint(i) < uint(len(text)) && ascii[text[i]] > asciiEncoded {
-			h = h.addASCII(text[i])
-			i++
-		}
-		end := i
-		if uint(i) < uint(len(text)) && ascii[text[i]] == asciiEncoded {
-			if h, end, i = s.finishWord(h, start, i); end == start {
-				continue
-			}
-		}
-		words[n] = Word{h.key(), int32(start), int32(end)}
-		n++
 	}
-	s.pos = i
 	return n
+}
+
+const blockSize = 64
+
+// readBlock reads the words that start in the next block, or most of them.
+func (s *Scanner) readBlock(t *blockTables, words *[blockSize]Word) (n int) {
+	const lowerCase = 0x2020202020202020
+	base := s.pos
+	block := s.Text[base:][:blockSize+plainLength]
+	inWord, odd := t.classify(block)
+	for inWord != 0 {
+		start := bits.TrailingZeros64(inWord) & (blockSize - 1)
+		// Adding the lowest bit carries through the word and stops just after it.
+		carried := inWord + inWord&-inWord
+		end := bits.TrailingZeros64(carried)
+		if length := uint(end - start); inWord&^carried&odd == 0 && length < plainLength {
+			if carried == 0 {
+				s.pos = base + start // it may go on in the next block
+				return n
+			}
+			text, masks := block[start:start+plainLength], &t.masks[length]
+			key := mix((load(text)|lowerCase)&masks[0], (load(text[8:])|lowerCase)&masks[1])
+			words[n&(blockSize-1)] = Word{key, int32(base + start), int32(base + end)}
+			n, inWord = n+1, inWord&carried
+			continue
+		}
+		s.pos = base + start
+		for more := true; more; more = n < blockSize && s.pos < len(s.Text) && s.Text[s.pos] >= utf8.RuneSelf {
+			n += s.readOne(&words[n])
+		}
+		if s.pos >= base+blockSize {
+			return n
+		}
+		inWord &= ^uint64(0) << (s.pos - base)
+	}
+	s.pos = base + blockSize
+	return n
+}
+
+type blockTables struct {
+	// kinds has bit 0 set for a byte that may be part of a word, and bit 8 too unless it is a letter.
+	kinds [256]uint16
+	// masks keep the first bytes of two machine words.
+	masks [plainLength][2]uint64
+}
+
+var tables = sync.OnceValue(func() *blockTables {
+	t := new(blockTables)
+	for c := range t.kinds {
+		if IsASCIILetter(byte(c)) {
+			t.kinds[c] = 0x001
+		} else if ascii[c] != asciiSeparator {
+			t.kinds[c] = 0x101
+		}
+	}
+	for length := range t.masks {
+		t.masks[length] = [2]uint64{1<<(8*length) - 1, 1<<(8*max(length-8, 0)) - 1}
+	}
+	return t
+})
+
+// classify returns the two bits of kinds for each byte of a block.
+func (t *blockTables) classify(block string) (inWord, odd uint64) {
+	k := &t.kinds
+	for i := 0; i < blockSize; i += 8 {
+		b := block[i : i+8]
+		both := uint64(k[b[0]]) + 2*(uint64(k[b[1]])+2*(uint64(k[b[2]])+2*(uint64(k[b[3]])+
+			2*(uint64(k[b[4]])+2*(uint64(k[b[5]])+2*(uint64(k[b[6]])+2*uint64(k[b[7]])))))))
+		inWord, odd = inWord>>8|both<<56, odd>>8|both>>8<<56
+	}
+	return inWord, odd
+}
+
+// readOne reads a word of any spelling, and returns 1, or 0 if it only moved on.
+func (s *Scanner) readOne(w *Word) int {
+	text, i := s.Text, s.pos
+	for i < len(text) && ascii[text[i]] == asciiSeparator {
+		i++
+	}
+	start, h := i, hash{}
+	for ; i < len(text) && ascii[text[i]] > asciiEncoded; i++ {
+		h = h.addASCII(text[i])
+	}
+	end := i
+	if i < len(text) && ascii[text[i]] == asciiEncoded {
+		h, end, i = s.finishWord(h, start, i)
+	}
+	if s.pos = i; end == start {
+		return 0
+	}
+	*w = Word{h.key(), int32(start), int32(end)}
+	return 1
 }
 
 // longestJoined bounds the search for a known word across invisible characters.
@@ -134,6 +169,11 @@ func (s *Scanner) finishWord(h hash, start, i int) (_ hash, end, next int) {
 	var cut hash
 	cutAt, length := 0, i-start
 	for end = i; i < len(s.Text); {
+		if c := s.Text[i]; ascii[c] > asciiEncoded && length <= longestJoined {
+			h, i = h.addASCII(c), i+1
+			end, length = i, length+1
+			continue
+		}
 		r, size := Decode(s.Text, i)
 		class, plain := Classify(r)
 		if class == Invisible && r > softHyphen {
@@ -150,7 +190,7 @@ func (s *Scanner) finishWord(h hash, start, i int) (_ hash, end, next int) {
 		}
 		switch class {
 		case Invisible:
-			if i == end && length > 1 && s.Vocabulary != nil && (cutAt == 0 || s.Vocabulary.Knows(h.key())) {
+			if i == end && length > 1 && s.Vocabulary != nil && (cutAt == 0 && length > 3 || s.Vocabulary.Knows(h.key())) {
 				cut, cutAt = h, end
 			}
 			i += size
