@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"runtime/debug"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -72,6 +73,15 @@ func Lines(ctx context.Context, o Options) (Summary, error) {
 	return summary, err
 }
 
+// collectAfter frees the copies that reading or decoding a huge line leaves
+// behind. Left to itself, the collector would let the heap double first.
+func collectAfter(size int64) {
+	const huge = 8 << 20
+	if size > huge {
+		debug.FreeOSMemory()
+	}
+}
+
 type lineJudge struct {
 	// screener is nil if the user allowed standard input.
 	screener *screen.Screener
@@ -81,7 +91,8 @@ type lineJudge struct {
 func (j lineJudge) answer(b batch) answers {
 	const verdictOverhead = 96
 	var a answers
-	out := bytes.NewBuffer(make([]byte, 0, int(b.size)+verdictOverhead*len(b.lines)))
+	collectAfter(b.size)
+	out := bytes.NewBuffer(make([]byte, 0, int(b.size+b.size/8)+verdictOverhead*len(b.lines)))
 	// Some readers split lines at U+2028, which EscapeForJS escapes.
 	encoder := jsontext.NewEncoder(out, jsontext.AllowInvalidUTF8(true), jsontext.PreserveRawStrings(true), jsontext.EscapeForJS(true))
 	for _, line := range b.lines {
@@ -101,6 +112,7 @@ func (j lineJudge) answer(b batch) answers {
 
 func (j lineJudge) judge(line inputLine) (verdict, fileResult) {
 	r, problem := parseRequest(line, j.format)
+	collectAfter(int64(len(line.data)))
 	// Until a text has been screened, its verdict is the worst.
 	result, outcome := screen.Result{Severity: screen.High}, fileResult{failure: problem}
 	switch {

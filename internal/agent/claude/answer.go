@@ -7,19 +7,23 @@ import (
 	"github.com/airlock/airlock/internal/guard"
 )
 
-// An object is a JSON object being written. Answers are put together by hand
-// because the hook has no time for reflection, and must not fail while refusing.
-type object []byte
+// JSON is an answer, in pieces so that a large result is not copied again at
+// each level. It is put together by hand because the hook has no time for
+// reflection, and must not fail while refusing.
+type JSON [][]byte
 
-func (o object) raw(key string, value []byte) object {
+// An object is a JSON object that is still open.
+type object JSON
+
+func (o object) raw(key string, value ...[]byte) object {
 	if len(value) == 0 {
 		return o
 	}
-	separator := byte(',')
+	separator := ","
 	if len(o) == 0 {
-		separator = '{'
+		separator = "{"
 	}
-	return append(append(jsonstrings.AppendQuoted(append(o, separator), key), ':'), value...)
+	return append(append(o, []byte(separator+`"`+key+`":`)), value...)
 }
 
 func (o object) text(key, value string) object {
@@ -29,16 +33,16 @@ func (o object) text(key, value string) object {
 	return o.raw(key, jsonstrings.AppendQuoted(nil, value))
 }
 
-func (o object) end() []byte {
+func (o object) end() JSON {
 	if len(o) == 0 {
 		return nil
 	}
-	return append(o, '}')
+	return JSON(append(o, []byte("}")))
 }
 
 // Answer returns what the hook prints, which is nothing if all is well. It never
 // says "allow", which would skip the user's own permission prompt.
-func (p *Payload) Answer(d guard.Decision) []byte {
+func (p *Payload) Answer(d guard.Decision) JSON {
 	var specific object
 	switch {
 	case p.name == preToolUse && d.Verdict == guard.Deny:
@@ -59,12 +63,12 @@ func (p *Payload) wrap(specific object, forUser string) object {
 	if len(specific) > 0 {
 		specific = specific.text("hookEventName", p.name)
 	}
-	return object{}.raw("hookSpecificOutput", specific.end()).text("systemMessage", forUser)
+	return object{}.raw("hookSpecificOutput", specific.end()...).text("systemMessage", forUser)
 }
 
 // Refuse returns the answer for an event that could not be checked, and names
 // what it does: it asks before a tool, withholds after one, and otherwise warns.
-func (p *Payload) Refuse(cause string) (answer []byte, action string) {
+func (p *Payload) Refuse(cause string) (answer JSON, action string) {
 	const next = " To find the cause: airlock doctor"
 	switch {
 	case p.name == preToolUse:

@@ -6,6 +6,7 @@
 package hook
 
 import (
+	"bufio"
 	"errors"
 	"flag"
 	"fmt"
@@ -33,8 +34,11 @@ func Run(args []string, stdin io.Reader, stdout io.Writer) error {
 	if len(answer) == 0 {
 		return nil
 	}
-	_, err := stdout.Write(append(answer, '\n'))
-	return err
+	out := bufio.NewWriter(stdout)
+	for _, piece := range append(answer, []byte("\n")) {
+		_, _ = out.Write(piece) // Flush reports the error
+	}
+	return out.Flush()
 }
 
 // A run is the work on one event. What is known so far is kept where the
@@ -64,12 +68,12 @@ func (r *run) parseArguments(args []string) error {
 }
 
 type outcome struct {
-	answer []byte
+	answer claude.JSON
 	// failure completes the sentence "… because".
 	failure string
 }
 
-func (r *run) answer() []byte {
+func (r *run) answer() claude.JSON {
 	started := time.Now()
 	done := make(chan outcome, 1)
 	deadline := time.NewTimer(config.Default().Deadline.Duration)
@@ -120,7 +124,7 @@ func (r *run) work(setDeadline func(time.Duration)) outcome {
 	return outcome{answer: payload.Answer(r.decide(policy, event, time.Now()))}
 }
 
-func (r *run) refuse(cause string) []byte {
+func (r *run) refuse(cause string) claude.JSON {
 	payload, policy := r.payload.Load(), r.policy.Load()
 	if payload == nil {
 		payload, _ = claude.Decode(nil, r.expected)

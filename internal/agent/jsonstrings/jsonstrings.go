@@ -101,7 +101,11 @@ func (v Value) Field(name string) (text string) {
 
 // Replace returns the value with other text for some strings, given by index.
 func (v Value) Replace(replacements map[int]string) []byte {
-	replaced, copied := make([]byte, 0, len(v.Raw)+256*len(replacements)), 0
+	size := len(v.Raw) + len(v.Raw)/16
+	for i, text := range replacements {
+		size += max(len(text)-len(v.Strings[i].Text), 0)
+	}
+	replaced, copied := make([]byte, 0, size), 0
 	for i, s := range v.Strings {
 		if text, ok := replacements[i]; ok {
 			replaced, copied = AppendQuoted(append(replaced, v.Raw[copied:s.start]...), text), s.end
