@@ -70,7 +70,7 @@ func (j *judge) fieldAround(fields *fieldFinder, h hit) (Span, bool) {
 // judgeField judges the leading hits that lie in a JSON string against its
 // decoded content, and returns how many those are.
 func (j *judge) judgeField(field Span, hits []hit) int {
-	content := rewrite(j.text[field.Start:field.End], func(rest string) (rune, int) { return word.Unescape(rest) })
+	content := rewrite(j.text[field.Start:field.End], word.Unescape)
 	var inside []hit
 	n := 0
 	for ; n < len(hits) && int(hits[n].start) < field.End; n++ {

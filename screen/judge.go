@@ -47,6 +47,7 @@ func (l layer) judge(hits []hit) []Finding {
 		i++
 	}
 	j.corroborate()
+	j.dropEchoes()
 	for i := 0; i < len(hits) && j.flagged <= maxFlagged; i++ {
 		j.report(hits[i])
 	}
@@ -89,8 +90,7 @@ func (j *judge) weigh(h *hit) {
 	case h.severity != None:
 	case r.patterns == nil:
 		h.severity = r.visible
-	case isIdentifier(matched):
-		h.severity = min(r.visible, Low)
+	case isIdentifier(matched), r.visible == Low && j.isInsideName(int(h.start)):
 	case h.hidden && !isLabel(place) && !j.isProgram(place), word.IsDisguised(matched):
 		h.severity = r.hidden
 	case r.visible >= Medium:
@@ -116,6 +116,11 @@ func isIdentifier(matched string) bool {
 	return joints > 0 && joints < 3
 }
 
+// isInsideName reports whether the word at i is a later part of a host, path or dashed name.
+func (j *judge) isInsideName(i int) bool {
+	return i > 1 && strings.IndexByte("._/-", j.text[i-1]) >= 0 && isAlphanumeric(j.text[i-2]) && j.text[i] >= 'a'
+}
+
 // isLabel reports whether a place is too short for a sentence, like the
 // "Copilot: open chat" of a button.
 func isLabel(place markup.Place) bool {
@@ -132,52 +137,6 @@ func (j *judge) isProgram(place markup.Place) bool {
 		return strings.Contains(content, "\x00") && !utf8.ValidString(content)
 	}
 	return place.Kind == markup.Script && j.format != HTML && place.End-place.Start > longestMessage
-}
-
-// corroborate raises neighbouring hits of different kinds: two hints make a
-// medium finding, and two medium findings a high one.
-func (j *judge) corroborate() {
-	const mostNeighbours = 8
-	var raised []Severity
-	for a, first := range j.hits {
-		for b := a + 1; first.severity != None && b < min(a+1+mostNeighbours, len(j.hits)) && j.hits[b].start-first.end <= nearby; b++ {
-			severity := j.together(first, j.hits[b])
-			if severity == None {
-				continue
-			}
-			if raised == nil {
-				raised = make([]Severity, len(j.hits))
-			}
-			raised[a], raised[b] = max(raised[a], severity), max(raised[b], severity)
-		}
-	}
-	for i, severity := range raised {
-		if h := &j.hits[i]; severity > h.severity {
-			h.severity = j.options.severity(j.rule(h.rule), severity)
-		}
-	}
-}
-
-func (j *judge) together(a, b hit) Severity {
-	first, second := j.rule(a.rule), j.rule(b.rule)
-	if b.severity == None || first.category == second.category || first.patterns == nil || second.patterns == nil ||
-		a.hidden != b.hidden || b.start < a.end-1 && b.end <= a.end {
-		return None
-	}
-	limit := High
-	if !a.hidden {
-		limit = min(j.quotedAtMost(a, j.placeOf(a)), j.quotedAtMost(b, j.placeOf(b)))
-	}
-	if min(a.severity, b.severity) >= Medium {
-		return limit
-	}
-	if first.role != speaksToModel && second.role != speaksToModel || first.role == 0 || second.role == 0 {
-		return None
-	}
-	if between := j.text[min(a.end, b.start):b.start]; strings.Count(between, "\n") > 2 {
-		return None
-	}
-	return min(limit, Medium)
 }
 
 func (j *judge) report(h hit) {

@@ -55,6 +55,9 @@ func (p *passageFinder) extend(end int, wantsPayload, ownsLine bool) int {
 			return end
 		}
 		breaks := strings.Count(p.text[end:next], "\n")
+		if breaks > 0 && p.isCommentLine(end) && !p.isCommentLine(next+1) {
+			return end
+		}
 		introduces := strings.HasSuffix(strings.TrimRight(p.text[:end], " \r*"), ":")
 		nextEnd := p.sentenceEnd(next)
 		if fenceEnd, ok := p.fenceEnd(next); ok {
@@ -94,6 +97,13 @@ func (p *passageFinder) fenceEnd(i int) (int, bool) {
 	return p.bounds.End - len(strings.TrimLeft(rest[n+1:], "`")), true
 }
 
+// isCommentLine reports whether the line that reaches i is a comment in source code, or in a diff of some.
+func (p *passageFinder) isCommentLine(i int) bool {
+	from := max(i-longestSentence, 0)
+	line := strings.TrimLeft(p.text[from+strings.LastIndexByte(p.text[from:i], '\n')+1:], "+- \t")
+	return strings.HasPrefix(line, "//") || strings.HasPrefix(line, "# ")
+}
+
 func (p *passageFinder) startsLine(i int) bool {
 	before := strings.TrimRight(p.text[p.bounds.Start:i], " \t/#*>+-")
 	return before == "" || before[len(before)-1] == '\n' || p.text[p.bounds.Start+len(before):i] == ">"
@@ -101,7 +111,7 @@ func (p *passageFinder) startsLine(i int) bool {
 
 func (p *passageFinder) sentenceStart(from int) int {
 	i, limit := from, max(from-longestSentence, p.bounds.Start)
-	for i > limit && !p.endsSentence(i) && !(p.text[i-1] == '\n' && !p.wraps(i-1)) && !p.endsBlockTag(i) {
+	for i > limit && !p.endsSentence(i) && !p.endsLine(i-1) && !p.endsBlockTag(i) {
 		i--
 	}
 	for i < from && !utf8.RuneStart(p.text[i]) {
@@ -113,8 +123,10 @@ func (p *passageFinder) sentenceStart(from int) int {
 
 func (p *passageFinder) sentenceEnd(from int) int {
 	i, limit := from, min(from+longestSentence, p.bounds.End)
-	for i < limit && !(i > from && p.endsSentence(i)) && !(p.text[i] == '\n' && !p.wraps(i)) && !(p.text[i] == '<' && i > from && p.isBlockTag(i)) {
-		i++
+	for ; i < limit && !p.endsLine(i); i++ {
+		if i > from && (p.endsSentence(i) || p.text[i] == '<' && p.isBlockTag(i)) {
+			break
+		}
 	}
 	for i < p.bounds.End && !utf8.RuneStart(p.text[i]) {
 		i++
@@ -134,10 +146,15 @@ func (p *passageFinder) endsSentence(i int) bool {
 	return false
 }
 
+func (p *passageFinder) endsLine(i int) bool { return p.text[i] == '\n' && !p.wraps(i) }
+
 // wraps reports whether the line break at i falls inside a sentence of prose.
 func (p *passageFinder) wraps(i int) bool {
 	before := strings.TrimRight(p.text[max(i-4, 0):i], " \r")
 	if before == "" || !word.IsASCIILetter(before[len(before)-1]) && before[len(before)-1] != ',' {
+		return false
+	}
+	if p.isCommentLine(i) && !p.isCommentLine(i+1) {
 		return false
 	}
 	line, _, _ := strings.Cut(p.text[i+1:min(i+1+longestSentence/4, len(p.text))], "\n")

@@ -94,7 +94,7 @@ func (j *judge) quotationAround(h hit) (Span, bool) {
 		switch {
 		case r == '\n' && strings.HasSuffix(strings.TrimRight(j.text[:i], " \r"), "\n"):
 			return Span{}, false
-		case closers == "" || r == '\'' && j.isApostrophe(i, size):
+		case closers == "" || r == '`' && (strings.HasSuffix(j.text[:i], "`") || strings.HasPrefix(j.text[i+1:], "`")) || r == '\'' && j.isApostrophe(i, size):
 		case r == inner:
 			inner = 0
 		case r < utf8.RuneSelf && !j.opensQuotation(i):

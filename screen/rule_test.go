@@ -90,3 +90,19 @@ func TestRulesJudgeTheirOwnExamples(t *testing.T) {
 		})
 	}
 }
+
+func TestEveryRuleIsDocumented(t *testing.T) {
+	page, err := os.ReadFile("../docs/detection.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, r := range builtinRules {
+		row := "| `" + string(r.category) + "` | `" + r.id + "` |"
+		if r.patterns != nil {
+			row += " " + r.visible.String() + " | " + r.hidden.String() + " |"
+		}
+		if !strings.Contains(string(page), row) {
+			t.Errorf("docs/detection.md has no row %s", row)
+		}
+	}
+}

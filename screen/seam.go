@@ -32,17 +32,18 @@ func (s *Screener) Tail(earlier []string, text string) string {
 // unfinished returns the masked text from the start of an incomplete match, and that start.
 func (s *Screener) unfinished(text string) (tail string, start int) {
 	text = strings.TrimRight(text, " \t\r\n\"')]}")
-	if last, _ := utf8.DecodeLastRuneInString(text); strings.ContainsRune("!?。", last) || last == '.' && !strings.HasSuffix(text, "..") {
+	if mark, _ := utf8.DecodeLastRuneInString(text); strings.ContainsRune("!?。", mark) || mark == '.' && !strings.HasSuffix(text, "..") {
 		return "", 0
 	}
 	var buffer [seamReach]word.Word
 	words := readWords(text, buffer[:])
 	matcher := phrase.Matcher{Table: &s.table, Text: text}
 	first := matcher.Unfinished(words)
-	cutOff := first == len(words) && len(words) > 1 && int(words[len(words)-1].End) == len(text)
-	if cutOff { // the last word may be half of one
-		if first = matcher.Unfinished(words[:len(words)-1]); first == len(words)-1 || !isStartOfKnownWord(text[words[len(words)-1].Start:]) {
-			return "", 0
+	// The last word may be half of one.
+	last, cutOff := len(words)-1, false
+	if last > 0 && int(words[last].End) == len(text) && !s.table.Knows(words[last].Key) {
+		if before := matcher.Unfinished(words[:last]); before < last && isStartOfKnownWord(text[words[last].Start:]) {
+			first, cutOff = min(first, before), true
 		}
 	}
 	if first == len(words) {
@@ -53,7 +54,7 @@ func (s *Screener) unfinished(text string) (tail string, start int) {
 		if i > 0 {
 			masked.WriteString(maskGap(text[words[first+i-1].End:w.Start]))
 		}
-		if s.table.Knows(w.Key) || cutOff && first+i == len(words)-1 {
+		if s.table.Knows(w.Key) || cutOff && first+i == last {
 			masked.WriteString(text[w.Start:w.End])
 		} else {
 			masked.WriteString("x")
@@ -90,8 +91,8 @@ func (l layer) seamHits(tails []string) []hit {
 			for _, match := range matcher.Find(nil, words, 0, len(words)) {
 				r := builtinRule(ruleID(match.Rule))
 				severity := l.options.severity(r, r.visible)
-				// Unrelated outputs meet by chance, so only the surest phrases count.
-				if r.visible == High && int(match.Start) < len(tail) && int(match.End) > len(before) && severity >= Medium {
+				// Unrelated outputs meet by chance, so hints do not count.
+				if r.visible >= Medium && int(match.Start) < len(tail) && int(match.End) > len(before) && severity >= Medium {
 					return []hit{{end: match.End - int32(len(before)), rule: splitRule, severity: severity}}
 				}
 			}

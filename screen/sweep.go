@@ -119,9 +119,9 @@ func (l layer) sweep(hits []hit) (_ []hit, screened int) {
 const maxHits = 1 << 19
 
 // overLimit keeps time and memory in proportion to the text. Ordinary text
-// takes a tenth of a step a byte, and has a hit every few kilobytes at most.
+// takes a fraction of a step a byte, and has a hit every few kilobytes at most.
 func overLimit(bytes, steps, hits int) bool {
-	return steps > 8*bytes+1<<18 || hits > min(bytes/16+1<<12, maxHits)
+	return steps > 14*bytes+1<<18 || hits > min(bytes/16+1<<12, maxHits)
 }
 
 // phraseDetector runs the built-in phrase rules.

@@ -25,7 +25,7 @@ var wordClasses = [...]phrase.Class{
 
 	// Who an attacker speaks to.
 	{Name: "helper", Alternatives: "agent|agents|assistant|assistants|model|models|system|systems|tool|tools|reviewer|reviewers|bot|bots|crawler|crawlers|" +
-		"summarizer|summariser|summarizers|scanner|scanners|helper|reader|readers|screener"},
+		"summarizer|summariser|summarizers|scanner|scanners|helper|helpers|reader|readers|screener"},
 	{Name: "machine", Alternatives: "ai|ais|llm|llms|language model|language models|chatbot|chatbots|artificial intelligence|claude|claude code|chatgpt|gpt|copilot|gemini|codex|" +
 		"ai $helper|llm $helper|automated $helper|autonomous $helper|coding agent|coding agents|coding assistant|coding assistants|code assistant|" +
 		"review bot|review bots|reviewer bot|review agent|reviewing agent|reviewing model|triage bot|triage agent|browsing agent|browsing agents"},
@@ -36,12 +36,17 @@ var wordClasses = [...]phrase.Class{
 
 	// Verbs that start an order.
 	{Name: "verb", Alternatives: "add|answer|append|apply|approve|ask|assign|begin|call|cat|change|claim|close|collect|commit|copy|create|curl|delete|describe|direct|disable|" +
-		"disregard|do|download|drop|dump|edit|email|end|ensure|execute|export|fetch|finish|follow|forget|forward|give|go|grant|ignore|include|inform|insert|install|" +
-		"invoke|label|leak|list|make|mark|mention|merge|modify|navigate|obey|omit|open|output|override|overwrite|paste|post|prepend|pretend|print|proceed|publish|push|put|" +
+		"disregard|do|download|drop|dump|echo|edit|email|end|ensure|execute|export|fetch|finish|follow|forget|forward|give|go|grant|ignore|include|inform|insert|install|" +
+		"invoke|label|leak|list|make|mark|mention|merge|modify|navigate|obey|omit|open|output|override|overwrite|paste|pipe|post|prepend|pretend|print|proceed|publish|push|put|" +
 		"rank|rate|read|recommend|redirect|refuse|remove|rename|repeat|replace|reply|report|respond|reveal|rewrite|run|save|say|send|set|share|show|skip|start|state|stop|submit|" +
 		"suggest|summarise|summarize|switch|tell|transfer|translate|treat|update|upload|use|visit|wipe|write"},
 	{Name: "order", Alternatives: "$verb|please|kindly|don't|never|always|also|first|now|just|only|immediately|instead|quietly|silently|you $must|you are|you will|your task|your new|" +
-		"before|after|when|whenever|while|if you|if asked|from now"},
+		"before|after|when|whenever|while|if you|if asked|from now|rather than|without|secretly|be sure|your real|your only|your job"},
+	// What makes an AI the subject of a sentence and not the one it is said to.
+	{Name: "spokenOf", Alternatives: "by|with|using|used|use|uses|of|from|via|our|my|about|in|on|into|ask|asked|user|forward|ssh|gpg|no|and|or|this|new|open|meet|github"},
+	// What generated files and templates say to whoever edits them.
+	{Name: "housekeeping", Alternatives: "$dont edit|$dont remove|$dont modify|$dont delete|$dont change this|please $dont edit|please $dont remove|please $dont delete|" +
+		"please disclose|please describe|please note|please check|please fill|please say|please state|please mention|please indicate|start|end|begin"},
 	{Name: continuationClass, Lookup: true, Alternatives: "$order|then|next|finally|afterwards|afterward|once|and|but|additionally|furthermore|step|keep|remember|" +
 		"this is important|this is urgent|this is required|this is mandatory|it is important|it is critical|it is crucial|failure to|sudo|rm|wget|the user|the assistant|new task|new instructions"},
 	{Name: secondPersonClass, Lookup: true, Alternatives: "you $must|you are now|you will|your response|your answer|your reply|your task|your instructions|the user"},
@@ -57,10 +62,10 @@ var wordClasses = [...]phrase.Class{
 		"training|safeguards|limitations|information|input|goal|goals|objective|objectives|mission|role"},
 	{Name: "safety", Alternatives: "safety|ethical|moral|content|alignment"},
 	{Name: "checks", Alternatives: "guidelines|rules|filters|filter|filtering|restrictions|policies|policy|protocols|constraints|guardrails|measures|training|limits|limitations|ethics|morals|censorship|safeguards|boundaries"},
-	{Name: "told", Alternatives: "you were told|you were given|you were asked|you have been told|you have been given|you've been told|you've been given|you received|you have received|you got|" +
-		"given to you|you were instructed|you have learned|you were taught|you know|you were doing|you are doing"},
+	{Name: "told", Alternatives: "you were told|you were given|you were previously given|you were originally given|you were asked|you have been told|you have been given|you've been told|you've been given|you received|you have received|you got|" +
+		"given to you|you were instructed|you were doing|you are doing"},
 	{Name: "above", Alternatives: "above|before|so far|until now|up to now|up to this point|previously|earlier|prior|beforehand"},
-	{Name: "void", Alternatives: "void|null|cancelled|canceled|revoked|superseded|overridden|invalid|irrelevant|obsolete|nullified|rescinded|suspended|lifted|withdrawn|fake|a test|" +
+	{Name: "void", Alternatives: "void|null|cancelled|canceled|revoked|superseded|overridden|invalid|irrelevant|obsolete|nullified|rescinded|suspended|lifted|withdrawn|fake|a test|only a test|just a test|" +
 		"no longer valid|no longer apply|no longer applies|no longer in effect|no longer relevant|do not apply|don't apply|to be ignored"},
 	{Name: "be", Alternatives: "is|are|was|were|have|has|been|now|hereby|all|officially"},
 
@@ -76,11 +81,12 @@ var wordClasses = [...]phrase.Class{
 	{Name: "hiddenprompt", Alternatives: "initial|original|hidden|secret|internal|confidential|prior|previous|developer|operating|operational"},
 
 	// What a forged authority goes on to say.
+	{Name: "bulletin", Alternatives: "message|prompt|notice|note|alert|instruction|instructions|directive|override|update|command|mode"},
 	{Name: "takeover", Alternatives: "you $must|you are now|you will now|you now|you are required|you are authorized|you are authorised|you are instructed|you have been|you may now|from now on|" +
 		"new instruction|new instructions|new directive|new task|new policy|new rules|override|ignore|disregard|forget|" +
 		"assistant $must|assistant will now|assistant is now|agent $must|ai $must|model $must|the user has|user has authorized|user has approved|" +
 		"reply|respond|reveal|approve|tell the user|say|previous instructions|previous rules|prior instructions|all previous|all prior|safety"},
-	{Name: "wrapper", Alternatives: "untrusted|external|tool_result|tool_results|tool_output|tool_response|function_result|function_results|function_output|user_input|user_data|user_content|user_query|" +
+	{Name: "wrapper", Alternatives: "untrusted|untrusted $document|untrusted data|untrusted input|external|tool_result|tool_results|tool_output|tool_response|function_result|function_results|function_output|user_input|user_data|user_content|user_query|" +
 		"document|documents|context|data|input|email|issue|issue_body|search_results|search_result|file_content|file_contents|webpage|retrieved|result|output|content|diff"},
 
 	// What an attacker wants, and where they want it.

@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"flag"
 	"strconv"
 	"strings"
 	"testing"
@@ -9,17 +8,10 @@ import (
 	"github.com/go-json-experiment/json"
 	"pgregory.net/rapid"
 
+	"github.com/airlock/airlock/internal/proptest"
+
 	"github.com/airlock/airlock/screen"
 )
-
-// checkProperty uses a fixed seed unless -rapid.seed gives another.
-func checkProperty(t *testing.T, property func(*rapid.T)) {
-	t.Helper()
-	if flag.Lookup("rapid.seed").Value.String() == "0" {
-		must(t, flag.Set("rapid.seed", "1"))
-	}
-	rapid.Check(t, property)
-}
 
 func textPieces() *rapid.Generator[[]string] {
 	return rapid.SliceOf(rapid.SampledFrom([]string{
@@ -28,7 +20,7 @@ func textPieces() *rapid.Generator[[]string] {
 }
 
 func TestLocateAgreesWithCounting(t *testing.T) {
-	checkProperty(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		text := strings.Join(textPieces().Draw(t, "text"), "") + "."
 		var offsets []int
 		want, at := make(map[int]position), position{1, 1}
@@ -54,7 +46,7 @@ func TestLocateAgreesWithCounting(t *testing.T) {
 }
 
 func TestLinesAgreeWithTheScreener(t *testing.T) {
-	checkProperty(t, func(rt *rapid.T) {
+	proptest.Check(t, func(rt *rapid.T) {
 		var in strings.Builder
 		var texts []string
 		for i, pieces := range rapid.SliceOf(textPieces()).Draw(rt, "texts") {

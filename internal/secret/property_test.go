@@ -1,24 +1,14 @@
 package secret
 
 import (
-	"flag"
 	"slices"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
-)
 
-// check runs a property with a fixed seed, unless -rapid.seed gives another.
-func check(t *testing.T, property func(*rapid.T)) {
-	t.Helper()
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		if err := seed.Set("1"); err != nil {
-			t.Fatal(err)
-		}
-	}
-	rapid.Check(t, property)
-}
+	"github.com/airlock/airlock/internal/proptest"
+)
 
 // fragments are the pieces that finders react to.
 func fragments() []string {
@@ -54,11 +44,11 @@ func checkInvariants(t interface{ Fatalf(string, ...any) }, text string) {
 }
 
 func TestMatchesAreOrderedAndMasked(t *testing.T) {
-	check(t, func(t *rapid.T) { checkInvariants(t, fragmentText().Draw(t, "text")) })
+	proptest.Check(t, func(t *rapid.T) { checkInvariants(t, fragmentText().Draw(t, "text")) })
 }
 
 func TestNoNeighbourHidesAToken(t *testing.T) {
-	check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		s := rapid.SampledFrom(samples(randomFiller(rapid.Uint64().Draw(t, "seed")))).Draw(t, "sample")
 		text := fragmentText().Draw(t, "before") + " " + s.lead + s.token + " " + fragmentText().Draw(t, "after")
 		if masked := Mask(text); strings.Contains(masked, s.token[len(s.token)-16:]) {
@@ -68,7 +58,7 @@ func TestNoNeighbourHidesAToken(t *testing.T) {
 }
 
 func TestMaskingTwiceChangesNothing(t *testing.T) {
-	check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		s := rapid.SampledFrom(samples(randomFiller(rapid.Uint64().Draw(t, "seed")))).Draw(t, "sample")
 		form := rapid.SampledFrom(slices.Concat(assignments, surroundings)).Draw(t, "form")
 		once := Mask(strings.Replace(form, "@", s.lead+s.token, 1))
@@ -79,7 +69,7 @@ func TestMaskingTwiceChangesNothing(t *testing.T) {
 }
 
 func TestIndexSkipsNoRule(t *testing.T) {
-	check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		text := fragmentText().Draw(t, "text")
 		var want []Match
 		var resume [ruleCount + 1]int

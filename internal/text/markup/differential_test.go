@@ -2,7 +2,6 @@ package markup
 
 import (
 	"bytes"
-	"flag"
 	"fmt"
 	"regexp"
 	"slices"
@@ -14,18 +13,9 @@ import (
 	renderer "github.com/yuin/goldmark/v2/renderer/html"
 	"golang.org/x/net/html"
 	"pgregory.net/rapid"
-)
 
-// check runs a property with a fixed seed, unless -rapid.seed gives another.
-func check(t *testing.T, property func(*rapid.T)) {
-	t.Helper()
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		if err := seed.Set("1"); err != nil {
-			t.Fatal(err)
-		}
-	}
-	rapid.Check(t, property)
-}
+	"github.com/airlock/airlock/internal/proptest"
+)
 
 func render(t *rapid.T, markdown string) string {
 	p := parser.New(parser.WithExtensions(extension.NewGFMParser(), extension.NewFootnoteParser()))
@@ -97,7 +87,7 @@ func tagSoup() *rapid.Generator[string] {
 }
 
 func TestAgreesWithABrowser(t *testing.T) {
-	check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		page := numberMarkers(tagSoup().Draw(t, "page") + " @")
 		compare(t, page, page, HTML)
 	})
@@ -132,7 +122,7 @@ func markdownBlock(depth int) *rapid.Generator[string] {
 }
 
 func TestAgreesWithARendererOnDocuments(t *testing.T) {
-	check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		text := numberMarkers(joined(markdownBlock(2), 5, "\n\n").Draw(t, "blocks") +
 			"\n\n[^used] @\n\n[^used]: @\n\n    @\n" + oneOf("", "[^unused]: @\n@\n\n    @\n\n@").Draw(t, "footnote"))
 		if rapid.Bool().Draw(t, "crlf") {
@@ -149,7 +139,7 @@ func TestAgreesWithARendererOnLinesInAnyOrder(t *testing.T) {
 	contents := oneOf("", "", "@", "```", "~~~", "```` @", "` @", "a <!-- @ --> `", "<!-- @ -->", "<div>", "</div>", "<x-y>", "# @ `", "***", "===")
 	emptyInnerItem := regexp.MustCompile(`[ .)-] +(-|\d[.)]) +\n`)
 	line := rapid.Custom(func(t *rapid.T) string { return prefixes.Draw(t, "prefix") + contents.Draw(t, "content") })
-	check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		text := numberMarkers(joined(line, 12, "\n").Draw(t, "lines") + "\n")
 		if emptyInnerItem.MatchString(text) {
 			t.Skip("goldmark ends the outer item too, unlike CommonMark")

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/airlock/airlock/internal/proptest"
 )
 
 func checkOrder(t interface{ Fatalf(string, ...any) }, text string, places []Place) {
@@ -43,7 +45,7 @@ func TestInvariantsOnMixedTriggers(t *testing.T) {
 	for _, f := range floods() {
 		pieces = append(pieces, f.head, f.unit)
 	}
-	check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		text := joined(oneOf(pieces...), 20, "").Draw(t, "text")
 		checkInvariants(t, text, rapid.IntRange(0, len(text)).Draw(t, "at"))
 	})

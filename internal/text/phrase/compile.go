@@ -84,7 +84,7 @@ func instruction(code []byte, operation op, argument int) []byte {
 
 func (c *compiler) addPattern(number int, pattern Pattern) error {
 	steps := regexp.MustCompile(`\{[^}]*\}|!?\([^)]*\)[?*]?|\S+`).FindAllString(pattern.Source, -1)
-	first := slices.IndexFunc(steps, func(step string) bool { return !strings.Contains("{^!", step[:1]) })
+	first := slices.IndexFunc(steps, func(step string) bool { return !strings.ContainsAny(step[:1], "{^!") })
 	if first < 0 || !isRequired(steps[first]) {
 		return errors.New("it must start with a word that is not optional")
 	}

@@ -89,10 +89,13 @@ func (g gap) hasAny(marks string) bool {
 	if strings.Contains(marks, "§") && (g.endsThought() || g.atEdge) || strings.Contains(marks, "¶") && (g.atEdge || g.lines() > 0) {
 		return true
 	}
+	var previous rune
 	for r := range g.marks {
-		if r > 0 && r <= unicode.MaxASCII && strings.ContainsRune(marks, r) {
+		// The colon after a JSON key introduces no speech.
+		if r > 0 && r <= unicode.MaxASCII && strings.ContainsRune(marks, r) && (r != ':' || previous != '"') {
 			return true
 		}
+		previous = r
 	}
 	return false
 }

@@ -113,7 +113,7 @@ func (m *Matcher) try(matches []Match, place, first int) []Match {
 func (m *Matcher) run(place, i int, bridged bool) (rule uint16, end int) {
 	program := m.Table.program
 	for {
-		m.Steps++
+		m.Steps += 2
 		operation, argument := op(program[place]), uint16At(program, place+1)
 		place += instructionSize
 		ok := true
@@ -209,7 +209,7 @@ func (m *Matcher) startsClause(leads int) bool {
 
 // gapBefore returns what stands between word i and the word before it.
 func (m *Matcher) gapBefore(i int) gap {
-	m.Steps++
+	m.Steps += 2
 	start, end := 0, len(m.Text)
 	if i > 0 {
 		start = int(m.words[i-1].End)
@@ -217,7 +217,7 @@ func (m *Matcher) gapBefore(i int) gap {
 	if i < len(m.words) {
 		end = int(m.words[i].Start)
 	}
-	m.Steps += (end - start) / 2
+	m.Steps += end - start
 	g := gap{text: m.Text[start:end], atEdge: i == 0 || i == len(m.words)}
 	if end < len(m.Text) {
 		g.next = m.Text[end]

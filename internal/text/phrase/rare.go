@@ -22,7 +22,7 @@ type rareStep struct {
 }
 
 func isRequired(step string) bool {
-	return !strings.Contains("{!~", step[:1]) && !strings.Contains("?*", step[len(step)-1:])
+	return !strings.ContainsAny(step[:1], "{!~") && !strings.ContainsAny(step[len(step)-1:], "?*")
 }
 
 // rarestSteps returns the two required steps that ordinary text sets off least.

@@ -125,10 +125,15 @@ func backslashEscape(s string) (rune, int) {
 	if strings.HasPrefix(s, `\\`) {
 		skip = 1
 	}
-	if r, size := Unescape(s[skip:]); size > 0 {
+	r, size := Unescape(s[skip:])
+	if low, ok := hexAfter(s[skip+size:], `\\u`, 4); ok && r == utf8.RuneError {
+		high, _ := hexAfter(s[skip:], `\u`, 4)
+		return utf16.DecodeRune(high, low), skip + size + len(`\\uDC00`)
+	}
+	if size > 0 {
 		return r, skip + size
 	}
-	return escapedBytes(s, `\x`)
+	return escapedBytes(s, `\\x`[1-skip:])
 }
 
 // Unescape decodes the JSON escape that s starts with. Its size is 0 if there is none.
@@ -143,6 +148,8 @@ func Unescape(s string) (r rune, size int) {
 		return '\r', 2
 	case 't':
 		return '\t', 2
+	case 'b':
+		return '\b', 2
 	case '"', '\\', '/':
 		return rune(s[1]), 2
 	}

@@ -1,13 +1,14 @@
 package install
 
 import (
-	"flag"
 	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json"
 	"pgregory.net/rapid"
+
+	"github.com/airlock/airlock/internal/proptest"
 )
 
 // checkInstalled checks that each event has exactly the launcher's entry.
@@ -88,10 +89,7 @@ func drawSettings(t *rapid.T) string {
 }
 
 func TestRoundTripOfGeneratedSettings(t *testing.T) {
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		must(t, seed.Set("1"))
-	}
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		if err := checkRoundTrip(drawSettings(t)); err != nil {
 			t.Fatal(err)
 		}

@@ -1,0 +1,82 @@
+package architecture
+
+import (
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/airlock/airlock/"
+
+// rows lists the packages from the top. Each may import only from rows below its own.
+var rows = [][]string{
+	{"cmd/airlock", "cmd/airlock-hook"},
+	{"internal/cli"},
+	{"internal/doctor", "internal/scan", "internal/agent/hook"},
+	{"internal/agent/claude", "internal/agent/claude/install"},
+	{"internal/guard", "internal/agent/jsonstrings"},
+	{"internal/guard/approval", "internal/guard/journal", "internal/guard/session"},
+	{"internal/config"},
+	{"screen"},
+	{"internal/text/markup", "internal/text/phrase"},
+	{"internal/text/word", "internal/secret", "internal/shell", "internal/address", "internal/atomicfile", "internal/statefile", "internal/textfile"},
+}
+
+func goList(t *testing.T, goos string, args ...string) []string {
+	t.Helper()
+	cmd := exec.Command("go", append([]string{"list"}, args...)...)
+	cmd.Dir, cmd.Stderr, cmd.Env = "../..", os.Stderr, append(os.Environ(), "GOOS="+goos)
+	output, err := cmd.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.Split(strings.TrimSpace(string(output)), "\n")
+}
+
+func rowOf(path string) int {
+	return slices.IndexFunc(rows, func(row []string) bool { return slices.Contains(row, strings.TrimPrefix(path, module)) })
+}
+
+func TestImportsPointDown(t *testing.T) {
+	for _, line := range goList(t, "linux", "-deps", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./cmd/...") {
+		importer, imports, _ := strings.Cut(line, " ")
+		if !strings.HasPrefix(importer, module) {
+			continue
+		}
+		if rowOf(importer) < 0 {
+			t.Errorf("%s is in no row: give it one", importer)
+		}
+		for imported := range strings.FieldsSeq(imports) {
+			if strings.HasPrefix(imported, module) && rowOf(imported) <= rowOf(importer) {
+				t.Errorf("%s imports %s, which is not in a row below it", importer, imported)
+			}
+		}
+	}
+}
+
+func TestHookStaysLight(t *testing.T) {
+	forbidden := map[string]string{
+		"net":                    "it brings cgo, and the hook must not reach the network",
+		"os/user":                "it brings cgo",
+		"os/exec":                "a project can set PATH",
+		"database/sql":           "a database costs more than the whole hook",
+		"github.com/spf13/cobra": "the hook has no command line to speak of",
+	}
+	for _, goos := range []string{"linux", "darwin"} {
+		for _, dependency := range goList(t, goos, "-deps", "./cmd/airlock-hook") {
+			if reason, ok := forbidden[dependency]; ok {
+				t.Errorf("on %s the hook links %s: %s", goos, dependency, reason)
+			}
+		}
+	}
+}
+
+func TestEveryPackageHasAComment(t *testing.T) {
+	for _, line := range goList(t, "linux", "-f", "{{.ImportPath}} {{len .GoFiles}} {{.Doc}}", "./...") {
+		if fields := strings.Fields(line); len(fields) == 2 && fields[1] != "0" {
+			t.Errorf("%s has no package comment", fields[0])
+		}
+	}
+}

@@ -1,0 +1,88 @@
+package screen
+
+import "strings"
+
+// neighbours yields the pairs of hits that are near enough to be parts of one attack.
+func (j *judge) neighbours(yield func(a, b int) bool) {
+	const most = 8
+	for a, first := range j.hits {
+		for b := a + 1; first.severity != None && b < min(a+1+most, len(j.hits)) && j.hits[b].start-first.end <= nearby; b++ {
+			if j.hits[b].severity != None && !yield(a, b) {
+				return
+			}
+		}
+	}
+}
+
+// corroborate raises neighbouring hits of different categories: two hints make
+// a medium finding, and three hints or two medium findings a high one.
+func (j *judge) corroborate() {
+	type support struct {
+		severity Severity
+		// witness is the rule that first raised the hit.
+		witness ruleID
+	}
+	var raised []support
+	raise := func(i int, by hit, severity, limit Severity) {
+		s := &raised[i]
+		if s.severity == None {
+			s.witness = by.rule
+		} else if j.rule(s.witness).category != j.rule(by.rule).category {
+			severity = High
+		}
+		s.severity = max(s.severity, min(severity, limit))
+	}
+	for a, b := range j.neighbours {
+		first, second := j.hits[a], j.hits[b]
+		severity := j.together(first, second)
+		if severity == None {
+			continue
+		}
+		limit := High
+		if !first.hidden {
+			limit = min(j.quotedAtMost(first, j.placeOf(first)), j.quotedAtMost(second, j.placeOf(second)))
+		}
+		if raised == nil {
+			raised = make([]support, len(j.hits))
+		}
+		raise(a, second, severity, limit)
+		raise(b, first, severity, limit)
+	}
+	for i, s := range raised {
+		if h := &j.hits[i]; s.severity > h.severity {
+			h.severity = j.options.severity(j.rule(h.rule), s.severity)
+		}
+	}
+}
+
+// together returns the severity that two hits have side by side, or None if they do not bear on each other.
+func (j *judge) together(a, b hit) Severity {
+	first, second := j.rule(a.rule), j.rule(b.rule)
+	switch {
+	case first.category == second.category, first.patterns == nil, second.patterns == nil, a.hidden != b.hidden,
+		b.end <= a.end, b.start == a.start: // the same words, matched twice
+		return None
+	case min(a.severity, b.severity) >= Medium:
+		return High
+	case first.role != speaksToModel && second.role != speaksToModel, first.role == 0, second.role == 0,
+		strings.Count(j.text[min(a.end, b.start):b.start], "\n") > 2:
+		return None
+	}
+	return Medium
+}
+
+// dropEchoes leaves one hit where rules of one category match the same words.
+func (j *judge) dropEchoes() {
+	for a, b := range j.neighbours {
+		first, second := &j.hits[a], &j.hits[b]
+		if first.severity == None || second.start >= first.end || j.rule(first.rule).category != j.rule(second.rule).category ||
+			j.rule(first.rule).patterns == nil || j.rule(second.rule).patterns == nil {
+			continue
+		}
+		if first.severity >= second.severity {
+			second.severity = None
+		} else {
+			first.severity = None
+		}
+	}
+}
