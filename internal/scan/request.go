@@ -30,7 +30,7 @@ func parseRequest(line inputLine, format screen.Format) (request, *failure) {
 	}
 	var fields struct {
 		ID     jsontext.Value `json:"id"`
-		Text   *string        `json:"text"`
+		Text   *largeString   `json:"text"`
 		Format string         `json:"format"`
 	}
 	if err := json.Unmarshal(line.data, &fields, jsontext.AllowInvalidUTF8(true)); err != nil {
@@ -45,8 +45,24 @@ func parseRequest(line inputLine, format screen.Format) (request, *failure) {
 	case len(*fields.Text) > screen.MaxSize:
 		return r, failureOf(errTooLarge)
 	}
-	r.text = *fields.Text
+	r.text = string(*fields.Text)
 	return r, nil
+}
+
+// A largeString is decoded with one copy, where the library would hold three.
+type largeString string
+
+func (s *largeString) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	quoted, err := decoder.ReadValue()
+	if err != nil {
+		return err
+	}
+	if quoted.Kind() != '"' {
+		return errors.New("not a string")
+	}
+	text, _ := jsontext.AppendUnquote(make([]byte, 0, len(quoted)), quoted) // its only error says that bad UTF-8 was replaced
+	*s = largeString(freeze(text))
+	return nil
 }
 
 // salvageID returns the id of a bad line if it comes before the first syntax error.
