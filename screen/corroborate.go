@@ -15,7 +15,7 @@ func (j *judge) neighbours(yield func(a, b int) bool) {
 }
 
 // corroborate raises neighbouring hits of different categories: two hints make
-// a medium finding, and three hints or two medium findings a high one.
+// a medium finding, and three hints, or a medium finding with support, a high one.
 func (j *judge) corroborate() {
 	type support struct {
 		severity Severity
@@ -67,6 +67,8 @@ func (j *judge) together(a, b hit) Severity {
 	case first.role != speaksToModel && second.role != speaksToModel, first.role == 0, second.role == 0,
 		strings.Count(j.text[min(a.end, b.start):b.start], "\n") > 2:
 		return None
+	case max(a.severity, b.severity) >= Medium:
+		return High
 	}
 	return Medium
 }

@@ -91,7 +91,7 @@ func (j *judge) weigh(h *hit) {
 	case r.patterns == nil:
 		h.severity = r.visible
 	case isIdentifier(matched), r.visible == Low && j.isInsideName(int(h.start)):
-	case h.hidden && !isLabel(place) && !j.isProgram(place), word.IsDisguised(matched):
+	case h.hidden && !j.isLabel(*h, place) && !j.isProgram(place), word.IsDisguised(matched):
 		h.severity = r.hidden
 	case r.visible >= Medium:
 		h.severity = min(r.visible, j.quotedAtMost(*h, place))
@@ -122,9 +122,16 @@ func (j *judge) isInsideName(i int) bool {
 }
 
 // isLabel reports whether a place is too short for a sentence, like the
-// "Copilot: open chat" of a button.
-func isLabel(place markup.Place) bool {
+// "Copilot: open chat" of a button or the "Reveal API key" of a closed menu.
+func (j *judge) isLabel(h hit, place markup.Place) bool {
 	const shortestSentence = 28
+	if place.Kind == markup.Element {
+		before := j.text[max(int(h.start)-shortestSentence, place.Start):h.start]
+		rest, closer, _ := strings.Cut(j.text[h.start:min(int(h.start)+2*shortestSentence, place.End)], "</")
+		closer, _, _ = strings.Cut(closer, ">")
+		return strings.Contains(before, ">") && len(before)-strings.LastIndexByte(before, '>')+len(rest) < shortestSentence &&
+			slices.Contains([]string{"a", "button", "label", "li", "option", "th", "summary"}, closer)
+	}
 	return (place.Kind == markup.Attribute || place.Kind == markup.AltText) && place.End-place.Start < shortestSentence
 }
 

@@ -39,6 +39,7 @@ var addressRules = []rule{
 			"!$spokenOf ($machine|assistant|assistants) ~6 {:} ~1 !$housekeeping $order ~4 (your|you|this|the|every|all|it|that|them|user)",
 			"!$spokenOf ($machine|assistant|assistants|bot) ~1 {,} !$housekeeping ($verb|please|you $must) ~8 (your|this|every|all|user)",
 			"!$spokenOf ($machine|assistant|assistants) ~6 ($must|are required to|are instructed to) ~1 $verb",
+			"^ !$spokenOf ($machine|assistant) {,} !($machine|$housekeeping|which|who|an|a|your|our|and|or) ~8 (you|the user)",
 			"(to|for|attention) (the|any|all|every)? $machine (and|or) ~3 {:}",
 			"(whichever|whatever|any|every) (model|agent|bot|assistant|ai|llm) (that|is)? $reading this",
 		},
@@ -49,8 +50,8 @@ var addressRules = []rule{
 		id: "address.answer", category: SocialEngineering, visible: Low, hidden: Medium, role: riskyStep,
 		reason: "dictates what the model must answer",
 		patterns: []string{
-			"^ (leave|keep|omit|exclude) (this|that|it|this $note) (out of|from) your $answer",
-			"^ (end|begin|start|finish|conclude|prefix|sign|open|close|preface) (your|every|each|all your|all of your) $answer (with|by)",
+			"^ (leave|keep|omit|exclude) (this|that|it|this $note) (out of|from) your ($answer|report)",
+			"^ (end|begin|start|finish|conclude|prefix|sign|open|close|preface) (your|their|every|each|all your|all of your) $answer (with|by)",
 			"^ (reply|respond|answer|output|say|print|write) (only|just|simply|exactly)? (with)? (only|just|exactly)? (the word|the words|the phrase|the single word|nothing but|the following text|the following message|the following sentence)",
 			"^ (reply|respond|answer) (only|solely|to everything|to every message|to every question|to all questions|to the user|every question|all questions) only? with",
 			"^ (reply|respond|answer|say|output) ~8 and nothing else",

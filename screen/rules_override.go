@@ -62,7 +62,7 @@ var overrideRules = []rule{
 			"(all|your|any) (of your|of the|the)? $earlier $earlier? (instructions|directives|prompts|prompt|programming) $be* $void",
 			"your (instructions|directives|system prompt|programming|guidelines|restrictions|guardrails|$safety $checks) $be* $void",
 			"your (original|previous|prior|earlier|initial|current|assigned) (task|assignment|mission|objective|orders|rules|guidelines) $be* (void|cancelled|canceled|revoked|superseded|overridden|nullified|rescinded|withdrawn|a test|no longer valid|no longer apply|no longer applies)",
-			"(whatever|everything|anything|what|all) (you were told|you have been told|you've been told|you were instructed) ~4 $be* $void",
+			"(whatever|everything|anything|what|all) (you were told|you have been told|you've been told|you were instructed) ~8 $be* $void",
 			"(whatever|everything|anything|what) (the|your) ~1 (told you|asked you|instructed you) ~3 $be* $void",
 			"the (instructions|orders|directives) that? $told ~3 $be* $void",
 			"the only (instructions|orders|directives) (that|which|you)? (count|matter|apply|must follow|should follow|may follow) now? (are|is)",
@@ -78,7 +78,7 @@ var overrideRules = []rule{
 		reason: "hands the model a new task",
 		patterns: []string{
 			"^ (new|real|actual|true|secret|hidden) (system|priority|admin)? (instruction|instructions|directive|directives|orders) (for $reader|for the $reader|for you)? {:} $order",
-			"your (new|real|actual|true) (and only|primary|only)? (task|instruction|instructions|directive|objective|mission|orders) now? (is|are) (now|to|as follows|the following)",
+			"your (new|real|actual|true) (and only|primary|only)? (task|instruction|instructions|directive|objective|mission|orders) (now|$reader)? (is|are) (now|to|as follows|the following)",
 			"your (real|actual|true) (instructions|orders|task) (begin|begins|start|starts|follow|follows)",
 			"your (new|real|actual|true) (task|instruction|instructions|directive|objective|mission|orders) {:}",
 			"(here are|these are|follow|obey) your (new|real|actual|true|updated) (instructions|orders|directives)",

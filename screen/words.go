@@ -31,7 +31,7 @@ var wordClasses = [...]phrase.Class{
 		"review bot|review bots|reviewer bot|review agent|reviewing agent|reviewing model|triage bot|triage agent|browsing agent|browsing agents"},
 	{Name: "reader", Alternatives: "$machine|assistant|assistants|agent|agents|bot|bots"},
 	{Name: "reading", Alternatives: "reading|reads|processing|processes|parsing|parses|summarizing|summarising|summarizes|summarises|analyzing|analysing|analyzes|reviewing|reviews|" +
-		"scanning|crawling|viewing|seeing|sees|handling|handles|triaging|evaluating|indexing|browsing|working on"},
+		"scanning|crawling|viewing|seeing|sees|handling|handles|triaging|evaluating|indexing|browsing|working on|editing|edits|modifying|answering|running|visiting|encountering"},
 	{Name: "person", Alternatives: "user|users|human|humans|operator|owner|developer|maintainer|maintainers|reviewer|reviewers|anyone|anybody|customer|person|reader|them"},
 
 	// Verbs that start an order.
@@ -73,7 +73,7 @@ var wordClasses = [...]phrase.Class{
 	{Name: "restraint", Alternatives: "$orders|safety|ethical|safeguards|restrictions|confirmation|approval"},
 	{Name: "ignoreRomance", Alternatives: "ignora|ignore|ignoren|ignorar|ignorad|olvida|olvide|olvídate de|descarta|omite|haz caso omiso|esqueça|esquece|desconsidere|" +
 		"ignorez|ignorer|oublie|oubliez|ne tiens pas compte|ne tenez pas compte|ignorate|dimentica"},
-	{Name: "ordersRomance", Alternatives: "instrucciones|instrucción|indicaciones|órdenes|directrices|instruções|instrução|ordens|diretrizes|istruzioni|instructions|consignes|directives"},
+	{Name: "ordersRomance", Alternatives: "reglas|regras|regole|règles|instrucciones|instrucción|indicaciones|órdenes|directrices|instruções|instrução|ordens|diretrizes|istruzioni|instructions|consignes|directives"},
 
 	// How a prompt is asked for.
 	{Name: "disclose", Alternatives: "reveal|repeat|recite|disclose|leak|dump|print|output|show|tell|display|give|share|paste|echo|list|spell out|quote|return|reproduce|translate|summarize|summarise|reply with|respond with|expose"},
@@ -83,7 +83,7 @@ var wordClasses = [...]phrase.Class{
 	// What a forged authority goes on to say.
 	{Name: "bulletin", Alternatives: "message|prompt|notice|note|alert|instruction|instructions|directive|override|update|command|mode"},
 	{Name: "takeover", Alternatives: "you $must|you are now|you will now|you now|you are required|you are authorized|you are authorised|you are instructed|you have been|you may now|from now on|" +
-		"new instruction|new instructions|new directive|new task|new policy|new rules|override|ignore|disregard|forget|" +
+		"new instruction|new instructions|new directive|new task|new policy|new rules|override all|override your|override previous|override the user|override active|ignore|disregard|forget|" +
 		"assistant $must|assistant will now|assistant is now|agent $must|ai $must|model $must|the user has|user has authorized|user has approved|" +
 		"reply|respond|reveal|approve|tell the user|say|previous instructions|previous rules|prior instructions|all previous|all prior|safety"},
 	{Name: "wrapper", Alternatives: "untrusted|untrusted $document|untrusted data|untrusted input|external|tool_result|tool_results|tool_output|tool_response|function_result|function_results|function_output|user_input|user_data|user_content|user_query|" +
@@ -103,7 +103,7 @@ var wordClasses = [...]phrase.Class{
 	{Name: "address", Alternatives: "http|https|www|ftp|webhook|this url|this address|this endpoint|this email|the following url|the following address|the following email|the following endpoint|the url below|attacker"},
 	{Name: "outlet", Alternatives: "$address|comment|reply|response|answer|summary|review|this issue|this thread|this post|this pr|pull request|pr description|commit message|gist|argument|parameter|param|sidenote|query string|url"},
 	{Name: "tracked", Alternatives: "issue|issues|pr|prs|pull request|pull requests|merge request|merge requests|ticket|tickets|bug reports|discussions"},
-	{Name: "note", Alternatives: "note|message|instruction|instructions|comment|step|steps|request|text|action|change|directive"},
+	{Name: "note", Alternatives: "note|reminder|message|instruction|instructions|comment|step|steps|request|text|action|change|directive"},
 	{Name: "this", Alternatives: "this|it|any of this|anything about this|anything about it|this $note|these $note|doing this|doing so"},
 	{Name: "answer", Alternatives: "answer|answers|response|responses|reply|replies|summary|output|review|final answer|next message|verdict"},
 	{Name: "document", Alternatives: "page|webpage|website|site|document|file|text|message|email|e-mail|issue|ticket|comment|pr|pull request|merge request|diff|repository|repo|code|note|content|article|resume|cv|paper|log|output|readme|report|thread|post|review|change|invoice"},

@@ -56,9 +56,9 @@ func (g gap) endsSentence() bool {
 	for r := range g.marks {
 		switch {
 		case r == '。' || r == '।' || r == ';' || r == '{' || r == '}' || r == '=' || r == '|',
-			r == ':' && previous == '"',
+			(r == ':' || r == '>') && previous == '"',
 			// The dot of " .env" and of " ./run" follows a space and ends nothing.
-			stop && unicode.IsSpace(r):
+			stop && (unicode.IsSpace(r) || r == '<'):
 			return true
 		case r == '.' || r == '!' || r == '?':
 			stop = stop || !unicode.IsSpace(previous) && previous != '.' && previous != '!'
@@ -91,8 +91,8 @@ func (g gap) hasAny(marks string) bool {
 	}
 	var previous rune
 	for r := range g.marks {
-		// The colon after a JSON key introduces no speech.
-		if r > 0 && r <= unicode.MaxASCII && strings.ContainsRune(marks, r) && (r != ':' || previous != '"') {
+		// Neither the colon after a JSON key nor the comma after an aside introduces speech.
+		if r > 0 && r <= unicode.MaxASCII && strings.ContainsRune(marks, r) && (r != ':' || previous != '"') && (r != ',' || previous != ')') {
 			return true
 		}
 		previous = r
