@@ -62,9 +62,11 @@ type source struct {
 func (r *review) raise(from source, alarms []alarm) {
 	const mostShown, mostRecorded = 5, 100
 	var facts []session.Fact
+	// Counted by severity, so that a flood of trifles cannot hide an attack.
+	var seen [screen.High + 1]int
 	shown := 0
-	for i, a := range alarms {
-		if i < mostRecorded && r.Journal.Enabled && a.Severity >= r.Journal.Threshold {
+	for _, a := range alarms {
+		if seen[a.Severity]++; seen[a.Severity] <= mostRecorded && r.Journal.Enabled && a.Severity >= r.Journal.Threshold {
 			r.record(journal.Entry{
 				Source: from.name, Action: a.action, Severity: a.Severity, Category: string(a.Category), Rules: a.rules,
 				Reason: a.Reason, Hidden: a.Hidden, ID: a.ID, Excerpt: journal.Excerpt(a.text, a.Passage),
@@ -129,7 +131,8 @@ func shortened(name string) string {
 		return "(a name that is itself suspect)"
 	}
 	if runes := []rune(name); len(runes) > longest {
-		name = string(runes[:longest]) + "…"
+		// A path ends with what matters, and a command or address starts with it.
+		name = string(runes[:longest/2]) + "…" + string(runes[len(runes)-longest/2:])
 	}
 	return screen.Reveal(name)
 }

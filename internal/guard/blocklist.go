@@ -16,8 +16,12 @@ func checkBlocklist(r *review, commands func() []shell.Command) (objection, bool
 	targets := call.URLs
 	switch call.Effect {
 	case Shell:
+		runsPipedText := slices.ContainsFunc(commands(), runsItsInput)
 		for _, c := range commands() {
 			targets = appendTargets(targets, c)
+			if runsPipedText && c.Feeds {
+				targets = append(targets, address.InText(strings.Join(c.Args, " ")+" "+c.Input)...)
+			}
 		}
 	case Unknown:
 		// A sentence that mentions an address goes nowhere; a value that is one may.
@@ -52,6 +56,10 @@ func checkBlocklist(r *review, commands func() []shell.Command) (objection, bool
 
 // appendTargets adds the words of a command that it could take for an address.
 func appendTargets(targets []string, c shell.Command) []string {
+	if isShell(c.Name) {
+		// Its script is listed as commands too, which leaves the script's arguments.
+		c.Input, c.Args = "", slices.DeleteFunc(slices.Clone(c.Args), func(arg string) bool { return strings.Contains(arg, " ") })
+	}
 	words := slices.Concat(c.Values, c.Args)
 	if onlyHandlesText(c) {
 		if !c.Feeds || c.Name != "echo" && c.Name != "printf" && c.Name != "cat" {
@@ -94,15 +102,31 @@ func onlyHandlesText(c shell.Command) bool {
 	switch c.Name {
 	case "echo", "printf", "cat", "tee", "grep", "egrep", "fgrep", "rg", "ag", "sed", "awk", "jq", "head", "tail", "wc", "sort", "diff",
 		"ls", "touch", "mkdir", "cp", "mv", "rm", "test", "[", "airlock",
-		"sh", "bash", "zsh", "dash", "ksh", "eval": // their scripts are listed as commands too
-		return !isShell(c.Name) || c.Input != "" || slices.ContainsFunc(c.Args, func(arg string) bool { return strings.Contains(arg, " ") })
+		"eval": // its script is listed as commands too
+		return true
 	case "git":
-		return len(c.Args) > 0 && slices.Contains([]string{"commit", "log", "grep", "diff", "show", "add", "tag", "blame"}, c.Args[0])
+		return slices.Contains([]string{"commit", "log", "grep", "diff", "show", "add", "tag", "blame"}, gitSubcommand(c.Args))
 	}
 	return false
 }
 
-func isShell(name string) bool { return strings.HasSuffix(name, "sh") }
+func gitSubcommand(args []string) string {
+	for i, arg := range args {
+		if !strings.HasPrefix(arg, "-") && (i == 0 || !strings.EqualFold(args[i-1], "-c")) {
+			return arg
+		}
+	}
+	return ""
+}
+
+func isShell(name string) bool {
+	return slices.Contains([]string{"sh", "bash", "zsh", "dash", "ksh"}, name)
+}
+
+// runsItsInput reports whether a command is a shell that is given no script, as at the end of a pipe.
+func runsItsInput(c shell.Command) bool {
+	return isShell(c.Name) && c.Input == "" && !slices.ContainsFunc(c.Args, func(arg string) bool { return !strings.HasPrefix(arg, "-") })
+}
 
 func isMessageOption(c shell.Command, option string) bool {
 	return (c.Name == "gh" || c.Name == "glab") && slices.Contains([]string{"-b", "--body", "-t", "--title", "-m", "--message", "--description"}, option)

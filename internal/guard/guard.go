@@ -43,6 +43,7 @@ func (p *Policy) Decide(event *Event, now time.Time) Decision {
 		if event.Moment == BeforeTool {
 			r.checkCall(protectItself, protectText)
 		}
+		r.noteWholeFile()
 		return r.finish()
 	}
 
@@ -113,4 +114,8 @@ func (p *Policy) RecordFailure(event *Event, now time.Time, action, cause string
 	r := review{Policy: p, event: event, now: now}
 	r.record(journal.Entry{Action: action, Severity: screen.High, Category: string(screen.Unscreened), Reason: cause})
 	_ = journal.Write(p.Paths.State, p.Journal, r.entries)
+	// The agent counts a withheld file as read, and would let the model overwrite it.
+	if event.Replaceable && event.Call.Effect == ReadFile && p.Enforcing(now) {
+		session.Open(p.Paths.State, event.Session).Add(redactedFile(event.Call.Path))
+	}
 }

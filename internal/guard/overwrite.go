@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/guard/session"
@@ -33,7 +34,7 @@ func protectText(r *review, commands func() []shell.Command) (objection, bool) {
 		return objection{}, false
 	}
 	for _, file := range r.replacedFiles(commands) {
-		if _, err := os.Stat(file); err == nil && r.session.Has(redactedFile(file)) {
+		if info, err := os.Stat(file); err == nil && !info.IsDir() && r.session.Has(redactedFile(file)) {
 			return objection{
 				Ask, lostText, "would overwrite a file that the model saw only with a passage removed, and that passage would be lost",
 				"Edit just the lines that must change. To see the passage and the command that allows it, the user can run airlock scan on the file.",
@@ -44,9 +45,10 @@ func protectText(r *review, commands func() []shell.Command) (objection, bool) {
 }
 
 func (r *review) markerIn(texts []string) (string, bool) {
+	sound := sync.OnceValue(r.session.Sound)
 	for _, text := range texts {
 		for _, id := range screen.MarkerIDs(text) {
-			if r.session.Has(session.Fact{Kind: session.Detection, Value: id}) || !r.session.Writable() {
+			if r.session.Has(session.Fact{Kind: session.Detection, Value: id}) || !sound() {
 				return id, true
 			}
 		}
@@ -118,8 +120,8 @@ func (r *review) noteRedactedFiles(alarms []alarm) {
 	if len(alarms) == 0 {
 		return
 	}
-	if call := r.event.Call; call.Path != "" && call.Effect != Search {
-		r.session.Add(redactedFile(call.Path))
+	if path := r.event.Call.Path; path != "" {
+		r.session.Add(redactedFile(path))
 		return
 	}
 	for _, file := range r.filesNamedBy(r.commands()) {
@@ -129,6 +131,24 @@ func (r *review) noteRedactedFiles(alarms []alarm) {
 			r.session.Add(redactedFile(file))
 		}
 	}
+}
+
+// noteWholeFile lifts the protection of a file that the model has now written, or seen all of unchanged.
+func (r *review) noteWholeFile() {
+	call := r.event.Call
+	if !r.event.Replaceable || call.Effect != ReplaceFile && call.Effect != ReadFile ||
+		len(r.session.Values(session.Redacted)) == 0 || !r.session.Has(redactedFile(call.Path)) {
+		return
+	}
+	if call.Effect == ReadFile {
+		// An agent cuts a long file short even when it was asked for all of it.
+		file, err := textfile.Read(call.Path, screen.MaxSize)
+		breaks := strings.Count(strings.TrimSpace(file), "\n")
+		if err != nil || !slices.ContainsFunc(r.event.Texts, func(text string) bool { return strings.Count(strings.TrimSpace(text), "\n") >= breaks }) {
+			return
+		}
+	}
+	r.session.Forget(redactedFile(call.Path))
 }
 
 func (a *alarm) isIn(text string) bool {

@@ -147,12 +147,12 @@ func (p *Policy) screenerForCall(call Call, texts []string) *screen.Screener {
 	return p.screener
 }
 
-// quotesAlwaysScreened reports whether search results, as path:line:text or
-// path-line-text, come from a file that is always screened.
+// quotesAlwaysScreened reports whether search results, as path:line:text,
+// come from a file that is always screened.
 func (p *Policy) quotesAlwaysScreened(results string) bool {
 	previous := ""
 	for line := range strings.Lines(results) {
-		if file, _, ok := strings.Cut(line, ":"); ok && file != previous {
+		if file, _, ok := strings.Cut(line[len(filepath.VolumeName(line)):], ":"); ok && file != previous {
 			if previous = file; p.isAlwaysScreened(file) {
 				return true
 			}

@@ -27,7 +27,7 @@ func (r *review) screenResult() {
 	call := r.event.Call
 	screener := r.screenerForCall(call, r.event.Texts)
 	var alarms []alarm
-	if r.Screen.Enabled && screener != nil {
+	if r.Screen.Enabled && screener != nil && len(r.event.Texts) > 0 {
 		alarms = r.screenTexts(screener)
 	}
 	if !r.event.Replaceable {
@@ -45,11 +45,8 @@ func (r *review) screenResult() {
 		r.noteRedactedFiles(alarms)
 	case slices.ContainsFunc(alarms, func(a alarm) bool { return a.action == warned }):
 		r.warnModel("the text that just arrived")
-	case r.event.Replaceable && (call.Effect == ReplaceFile || call.Effect == ReadFile && call.FirstLine == 0):
-		// The model now knows the whole file as it is.
-		if len(r.session.Values(session.Redacted)) > 0 {
-			r.session.Forget(redactedFile(call.Path))
-		}
+	default:
+		r.noteWholeFile()
 	}
 }
 
@@ -78,7 +75,7 @@ func (r *review) screenTexts(screener *screen.Screener) (alarms []alarm) {
 		if slices.ContainsFunc(result.Findings, func(f screen.Finding) bool { return f.Category == screen.SplitPayload }) {
 			earlier, tails, latest, completed = nil, nil, "", true
 		}
-		if r.Split.Enabled && len(r.event.Texts) <= mostJoined && !endsFlagged(text, result) && (strings.Contains(text, " ") || len(tails) > 0 && !isFieldName(text)) {
+		if r.Split.Enabled && len(r.event.Texts) <= mostJoined && !endsFlagged(text, result) && (strings.Contains(text, " ") || len(tails) > 0) {
 			if tail := screener.Tail(tails, text); tail != "" {
 				tails, latest = append(slices.Clip(earlier), tail), tail
 			}
@@ -88,11 +85,6 @@ func (r *review) screenTexts(screener *screen.Screener) (alarms []alarm) {
 		window.Advance(latest, completed)
 	}
 	return alarms
-}
-
-// isFieldName tells the keys and labels of a result's envelope, roughly, from a one-word result.
-func isFieldName(text string) bool {
-	return text != strings.ToLower(text) || slices.Contains([]string{"", "type", "text", "file", "content", "stdout", "stderr", "interrupted", "result", "url", "code", "bytes"}, text)
 }
 
 func endsFlagged(text string, result screen.Result) bool {

@@ -101,7 +101,7 @@ func (p *Payload) withheld(notice string) ([]byte, bool) {
 	// Keep the shape and its labels, and put the notice in place of all other text.
 	replacements := map[int]string{}
 	for i, s := range p.output.Strings {
-		if isLabel := len(s.Text) <= 24 && !strings.ContainsAny(s.Text, " \n"); !isLabel {
+		if isWord := len(s.Text) <= 24 && strings.Trim(s.Text, alphanumerics+"_-") == ""; !isWord && !p.isLabel(s) {
 			replacements[i] = notice
 		}
 	}

@@ -6,6 +6,7 @@ package claude
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"strings"
 
@@ -104,7 +105,9 @@ func (p *Payload) decodeField(decoder *jsontext.Decoder, data []byte, key string
 		return decoder.SkipValue()
 	}
 	token, err := decoder.ReadToken()
-	*text = token.String()
+	if err == nil {
+		*text = cmp.Or(token.String(), *text)
+	}
 	return err
 }
 

@@ -11,6 +11,8 @@ import (
 	"github.com/airlock/airlock/internal/guard"
 )
 
+const alphanumerics = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+
 func effectOf(tool string) guard.Effect {
 	switch tool {
 	case "Bash", "Monitor", "PowerShell":
@@ -59,17 +61,26 @@ func (p *Payload) call(paths config.Paths, folder string) guard.Call {
 }
 
 // shownTexts returns every string of the result, known shape or not, except
-// those that the model wrote itself or gets as a picture.
+// its labels and what the model wrote itself or gets as a picture.
 func (p *Payload) shownTexts() []string {
 	texts := make([]string, 0, len(p.output.Strings))
 	p.shown = make([]int, 0, len(p.output.Strings))
 	effect := effectOf(p.tool)
 	for i, s := range p.output.Strings {
-		if s.Text != "" && !isPicture(s) && !p.isEcho(effect, s) {
+		if s.Text != "" && !p.isLabel(s) && !isPicture(s) && !p.isEcho(effect, s) {
 			texts, p.shown = append(texts, s.Text), append(p.shown, i)
 		}
 	}
 	return texts
+}
+
+// isLabel reports whether a string is part of the result's shape. If a rule
+// changed one, Claude Code would refuse the shape and show the original.
+func (p *Payload) isLabel(s jsonstrings.String) bool {
+	// An MCP server chooses its own keys, and a long one can spell an order.
+	const longestFromServer = 16
+	return (s.IsKey || s.Key == "type" || s.Key == "mode" || s.Key == "status") &&
+		(len(s.Text) <= longestFromServer || !strings.HasPrefix(p.tool, "mcp__")) && strings.Trim(s.Text, alphanumerics+"_") == ""
 }
 
 // isEcho reports whether a string only repeats the call. After a change to a
@@ -78,6 +89,8 @@ func (p *Payload) isEcho(effect guard.Effect, s jsonstrings.String) bool {
 	switch {
 	case effect == guard.ReplaceFile || effect == guard.EditFile:
 		return slices.Contains([]string{"content", "originalFile", "oldString", "newString", "lines", "patch", "new_source", "original_file", "updated_file"}, s.Key)
+	case effect == guard.Shell:
+		return s.Key == "lines"
 	case effect == guard.Inert && s.Depth == 1 && !s.IsKey:
 		return s.Text == p.input.Field(s.Key)
 	}
@@ -86,6 +99,7 @@ func (p *Payload) isEcho(effect guard.Effect, s jsonstrings.String) bool {
 
 // isPicture recognises the data of an image or PDF, which a change would only break.
 func isPicture(s jsonstrings.String) bool {
-	return (s.Key == "base64" || s.Key == "data") && !strings.Contains(s.Text, " ") &&
-		slices.ContainsFunc([]string{"iVBORw0KGgo", "/9j/", "R0lGOD", "UklGR", "JVBERi0"}, func(magic string) bool { return strings.HasPrefix(s.Text, magic) })
+	return (s.Key == "base64" || s.Key == "data") &&
+		slices.ContainsFunc([]string{"iVBORw0KGgo", "/9j/", "R0lGOD", "UklGR", "JVBERi0"}, func(magic string) bool { return strings.HasPrefix(s.Text, magic) }) &&
+		strings.TrimLeft(s.Text, alphanumerics+"+/=") == ""
 }

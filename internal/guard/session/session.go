@@ -119,22 +119,31 @@ func (s *Session) Add(facts ...Fact) bool { return s.change("+", facts) }
 // Forget undoes [Session.Add].
 func (s *Session) Forget(facts ...Fact) { s.change("-", facts) }
 
-func (s *Session) change(sign string, facts []Fact) (changed bool) {
-	pending := func() (lines string) {
-		for _, f := range facts {
-			if line := sign + f.line(); s.Has(f) != (sign == "+") && !strings.Contains(lines, line) {
-				lines += line
-			}
-		}
-		return lines
+// pending returns the lines that would change what is known. It reads the log
+// once, since one result can bring thousands of facts.
+func (s *Session) pending(sign string, facts []Fact) string {
+	known := map[string]bool{}
+	for line := range strings.Lines(s.load()) {
+		known[line[1:]] = line[0] == '+'
 	}
-	if pending() == "" {
+	var lines strings.Builder
+	for _, f := range facts {
+		if line, wanted := f.line(), sign == "+"; known[line] != wanted {
+			known[line] = wanted
+			lines.WriteString(sign + line)
+		}
+	}
+	return lines.String()
+}
+
+func (s *Session) change(sign string, facts []Fact) (changed bool) {
+	if len(facts) == 0 || s.pending(sign, facts) == "" {
 		return false
 	}
 	changed = true // a warning that cannot be recorded is better repeated than lost
 	s.fail(statefile.Locked(s.path, func() error {
 		s.read = false
-		lines := pending()
+		lines := s.pending(sign, facts)
 		if changed = lines != ""; !changed {
 			return nil
 		}
@@ -151,10 +160,10 @@ func (s *Session) change(sign string, facts []Fact) (changed bool) {
 	return changed
 }
 
-// Writable reports whether facts can be recorded, and so whether a missing one means anything.
-func (s *Session) Writable() bool {
+// Sound reports whether the file is undamaged and can be written, and so whether a missing fact means anything.
+func (s *Session) Sound() bool {
 	s.Add(Fact{Told, "writable"})
-	return s.err == nil
+	return strings.HasPrefix(s.load(), header) && s.err == nil
 }
 
 // Prune deletes the files of sessions that have long been idle.
