@@ -1,0 +1,67 @@
+package session
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/airlock/airlock/internal/proptest"
+)
+
+func TestFactsBehaveAsASet(t *testing.T) {
+	// These pieces let a value imitate a line of the file.
+	value := proptest.Joined([]string{"a", "\n+", "\n-", `told "`, `"`, "\xff"}, 2)
+	newState := t.TempDir
+	proptest.Check(t, func(t *rapid.T) {
+		state := newState()
+		var want []string
+		for _, v := range rapid.SliceOfN(value, 1, 8).Draw(t, "values") {
+			s, fact, known := Open(state, "one"), Fact{Told, v}, slices.Contains(want, v)
+			if s.Has(fact) != known || s.Has(Fact{Loaded, v}) {
+				t.Fatalf("Has(%q) is wrong after %q", v, want)
+			}
+			switch {
+			case rapid.Bool().Draw(t, "forget"):
+				s.Forget(fact)
+				want = slices.DeleteFunc(want, func(other string) bool { return other == v })
+			case s.Add(fact, fact) == known:
+				t.Fatalf("Add(%q) is wrong after %q", v, want)
+			case !known:
+				want = append(want, v)
+			}
+			if got := s.Values(Told); !slices.Equal(got, want) || s.Err() != nil {
+				t.Fatalf("Values = %q, %v, want %q", got, s.Err(), want)
+			}
+		}
+	})
+}
+
+func TestFullFileLosesItsOldestFacts(t *testing.T) {
+	s := Open(t.TempDir(), "one")
+	oldest, newer, newest := Fact{Told, strings.Repeat("a", maxSize)}, Fact{Told, "b"}, Fact{Told, "c"}
+	s.Add(oldest, newer)
+	s.Add(newest)
+	if got := s.Values(Told); !slices.Equal(got, []string{"b", "c"}) || !s.Sound() {
+		t.Errorf("Values = %.10q, Sound = %t", got, s.Sound())
+	}
+}
+
+func TestPruneDeletesOnlyIdleSessions(t *testing.T) {
+	state, fact := t.TempDir(), Fact{Told, "a"}
+	Open(state, "idle").Add(fact)
+	busy, later := Open(state, "busy"), time.Now().Add(maxAge+time.Hour)
+	busy.Add(fact)
+	window := Window{Session: busy, Results: 1, Within: time.Minute, Now: later}
+	window.Advance("tail", false)
+	if err := os.Chtimes(window.path(), later, later); err != nil {
+		t.Fatal(err)
+	}
+	Prune(state, later)
+	if idle, busy := Open(state, "idle").Has(fact), Open(state, "busy").Has(fact); idle || !busy {
+		t.Errorf("idle is kept: %t, busy is kept: %t", idle, busy)
+	}
+}
