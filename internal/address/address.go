@@ -27,13 +27,17 @@ type Address struct {
 }
 
 // Parse returns every way in which a client might read raw, which needs no
-// scheme. There are two if it has a backslash: browsers take that for a slash
-// and curl does not. There is none if raw names no host.
+// scheme. There are several if it has a backslash, which browsers take for a
+// slash and curl does not, or ".." beside an escaped slash, on which servers
+// differ. There is none if raw names no host.
 func Parse(raw string) []Address {
 	raw = strings.NewReplacer("\t", "", "\r", "", "\n", "").Replace(strings.TrimSpace(raw))
 	spellings := []string{raw}
 	if strings.Contains(raw, `\`) {
 		spellings = append(spellings, strings.ReplaceAll(raw, `\`, "/"))
+	}
+	if lower := strings.ToLower(raw); strings.Contains(lower, "%2f") && strings.Contains(strings.ReplaceAll(lower, "%2e", "."), "..") {
+		spellings = append(spellings, strings.NewReplacer("%2f", "%252f", "%2F", "%252F").Replace(raw))
 	}
 	var readings []Address
 	for _, spelling := range spellings {
@@ -95,12 +99,17 @@ func usualPort(scheme string) string {
 // normalHost returns the one spelling of a host, or "" if it is none.
 func normalHost(host string) string {
 	if strings.ContainsFunc(host, func(r rune) bool { return r >= utf8.RuneSelf }) {
-		host, _ = idna.Lookup.ToASCII(host) // a label that breaks a rule is still mapped
+		// A label that breaks a rule is still mapped. Encoding takes quadratic time, so it
+		// is only for what is short enough for a host once its invisible padding is gone.
+		const longest = 253 * utf8.UTFMax
+		if host, _ = idna.Lookup.ToUnicode(host); len(host) <= longest {
+			host, _ = idna.Lookup.ToASCII(host)
+		}
 	}
 	host = strings.TrimRight(strings.ToLower(host), ".")
 	if strings.HasPrefix(host, "[") {
 		if ip, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil {
-			return ip.Unmap().String()
+			return ip.WithZone("").Unmap().String()
 		}
 	}
 	if strings.Trim(host, "abcdefghijklmnopqrstuvwxyz0123456789.-_") != "" {

@@ -3,6 +3,7 @@ package address
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -26,7 +27,7 @@ func ParsePattern(source string) (Pattern, error) {
 		plain, p.subdomains = before+after, true
 	}
 	readings := Parse(plain)
-	if len(readings) != 1 || strings.ContainsAny(plain, "*?#") || strings.HasPrefix(plain, ".") {
+	if len(readings) != 1 || strings.ContainsAny(plain, `*?#\ `) || !isHostAndPort(plain) {
 		return p, fmt.Errorf("%q is no host pattern: write example.com, *.example.com, example.com:8080 or example.com/path", source)
 	}
 	p.address = readings[0]
@@ -35,6 +36,17 @@ func ParsePattern(source string) (Pattern, error) {
 		p.address.Port = ""
 	}
 	return p, nil
+}
+
+// isHostAndPort rejects what [Parse] would drop in silence: a user name, or a port that is none.
+func isHostAndPort(pattern string) bool {
+	if _, rest, ok := strings.Cut(pattern, "://"); ok {
+		pattern = rest
+	}
+	authority, _, _ := strings.Cut(pattern, "/")
+	_, port, hasPort := strings.Cut(authority[strings.LastIndexByte(authority, ']')+1:], ":")
+	_, err := strconv.ParseUint(port, 10, 16)
+	return authority != "" && authority[0] != '.' && !strings.Contains(authority, "@") && (!hasPort || err == nil)
 }
 
 func (p Pattern) String() string { return p.source }

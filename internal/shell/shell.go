@@ -75,25 +75,3 @@ func (g depthGuard) Read(p []byte) (int, error) {
 	}
 	return g.Reader.Read(p[:min(len(p), chunk)])
 }
-
-// Guess is for a line that [Parse] refuses. It cuts the line at every operator
-// and drops all quoting, so it finds more commands than would run, not fewer.
-func Guess(line string) []Command {
-	const mostCommands = 1 << 16
-	line = strings.NewReplacer(`"`, "", "'", "").Replace(line)
-	var commands []Command
-	for part := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(";&|(){}`\n", r) }) {
-		part, redirected, _ := strings.Cut(part, ">")
-		c := Command{Feeds: true, Replaces: strings.Fields(strings.ReplaceAll(redirected, ">", " "))}
-		words, _ := unwrap(strings.Fields(part), nil)
-		if len(words) > 0 {
-			c.Name, c.Args, c.Values = programName(words[0]), words[1:], words[:1]
-		}
-		if n := len(commands); n == mostCommands {
-			commands[n-1].Values = append(append(commands[n-1].Values, words...), c.Replaces...)
-		} else if len(words)+len(c.Replaces) > 0 {
-			commands = append(commands, c)
-		}
-	}
-	return commands
-}
