@@ -5,6 +5,7 @@
 package config
 
 import (
+	"slices"
 	"time"
 
 	"github.com/airlock/airlock/internal/address"
@@ -104,7 +105,7 @@ func (b Blocklist) Patterns() address.List {
 		// Anonymous paste sites: anyone can leave orders there, or collect what is sent.
 		for _, host := range [...]string{"*.0paste.com", "*.controlc.com", "*.ghostbin.com", "*.hastebin.com", "*.paste.ee", "*.pastebin.ws", "*.rentry.co"} {
 			if pattern, err := address.ParsePattern(host); err == nil {
-				patterns = append(patterns[:len(patterns):len(patterns)], pattern)
+				patterns = append(slices.Clip(patterns), pattern)
 			}
 		}
 	}

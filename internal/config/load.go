@@ -13,22 +13,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/airlock/airlock/internal/textfile"
 	"github.com/airlock/airlock/screen"
 )
-
-const maxFileSize = 1 << 20
-
-// A File is a configuration file as it was read. Trust is given to its exact text.
-type File struct {
-	Path, Text string
-}
-
-// ReadFile reads a configuration or rule file.
-func ReadFile(path string) (File, error) {
-	text, err := textfile.Read(path, maxFileSize)
-	return File{path, text}, err
-}
 
 // Load returns the user's settings. On an error it returns the defaults.
 func Load(paths Paths) (Config, error) {
@@ -57,25 +43,11 @@ func (c Config) overlay(file File, paths Paths, confine string) (Config, error) 
 	if err := next.checkRanges(file); err != nil {
 		return c, err
 	}
-	for _, list := range [][]string{next.Screen.RuleFiles, next.Sources.UnscreenedPaths, next.Sources.TrustedFolders} {
-		for i := range list {
-			if list[i] = strings.TrimSpace(list[i]); list[i] == "" {
-				return c, file.errorAt(`""`, "a path is empty: remove it from the list")
-			}
-			list[i] = paths.Expand(list[i], filepath.Dir(file.Path))
-		}
+	if err := next.expandPaths(file, paths); err != nil {
+		return c, err
 	}
-	for _, ruleFile := range next.Screen.RuleFiles {
-		if confine != "" && !Within(Resolve(ruleFile), Resolve(confine)) {
-			return c, file.errorAt("rule_files", "a rule file is outside the project: move it in, or trust this file")
-		}
-		rules, err := readRules(ruleFile)
-		if errors.Is(err, fs.ErrNotExist) {
-			return c, file.errorAt("rule_files", fmt.Sprintf("there is no rule file %s: create it or take it off the list", ruleFile))
-		} else if err != nil {
-			return c, err
-		}
-		next.Rules = slices.Concat(next.Rules, rules)
+	if err := next.loadRules(file, c.Screen.RuleFiles, confine); err != nil {
+		return c, err
 	}
 	next.addLists(&c)
 	if _, err := screen.New(next.ScreenOptions()); err != nil {
@@ -84,8 +56,54 @@ func (c Config) overlay(file File, paths Paths, confine string) (Config, error) 
 	return next, nil
 }
 
+func (c *Config) expandPaths(file File, paths Paths) error {
+	for _, list := range [...]struct {
+		key   string
+		paths []string
+	}{
+		{"screen.rule_files", c.Screen.RuleFiles},
+		{"sources.unscreened_paths", c.Sources.UnscreenedPaths},
+		{"sources.trusted_folders", c.Sources.TrustedFolders},
+	} {
+		for i, written := range list.paths {
+			if written = strings.TrimSpace(written); written == "" {
+				return file.errorAtItem(list.key, i, "a path is empty: remove it from the list")
+			}
+			list.paths[i] = paths.Expand(written, filepath.Dir(file.Path))
+		}
+	}
+	return nil
+}
+
+// loadRules reads the rule files that are not loaded yet, and lists them after those that are.
+func (c *Config) loadRules(file File, loaded []string, confine string) error {
+	const key = "screen.rule_files"
+	loaded = slices.Clone(loaded)
+	for i, path := range c.Screen.RuleFiles {
+		if slices.Contains(loaded, path) {
+			continue
+		}
+		if confine != "" && !Within(Resolve(path), Resolve(confine)) {
+			return file.errorAtItem(key, i, "a rule file is outside the project: move it in, or trust this file")
+		}
+		rules, err := readRules(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			return file.errorAtItem(key, i, fmt.Sprintf("there is no rule file %s: create it or take it off the list", path))
+		} else if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
+			return file.errorAtItem(key, i, fmt.Sprintf("%v: list a readable file of rules", err))
+		} else if err != nil {
+			return err
+		}
+		if c.Rules, err = rules.addTo(c.Rules); err != nil {
+			return err
+		}
+		loaded = append(loaded, path)
+	}
+	c.Screen.RuleFiles = loaded
+	return nil
+}
+
 func (c *Config) addLists(base *Config) {
-	c.Screen.RuleFiles = slices.Concat(base.Screen.RuleFiles, c.Screen.RuleFiles)
 	c.Blocklist.Hosts = slices.Concat(base.Blocklist.Hosts, c.Blocklist.Hosts)
 	c.Sources = Sources{
 		UnscreenedHosts:   slices.Concat(base.Sources.UnscreenedHosts, c.Sources.UnscreenedHosts),
@@ -103,76 +121,21 @@ func (c *Config) checkRanges(file File) error {
 	case c.Deadline.Duration > longestDeadline:
 		return file.errorAt("deadline", "the deadline is too long: use at most \"25s\"")
 	case c.Split.Results < 1 || c.Split.Results > 50:
-		return file.errorAt("results", "split.results is out of range: use 1 to 50")
+		return file.errorAt("split.results", "split.results is out of range: use 1 to 50")
 	case c.Journal.Keep < 0 || c.Journal.Keep > 100:
-		return file.errorAt("keep", "journal.keep is out of range: use 0 to 100")
+		return file.errorAt("journal.keep", "journal.keep is out of range: use 0 to 100")
 	case c.Journal.MaxSize < 1<<10:
-		return file.errorAt("max_size", "journal.max_size is too small: use at least \"1KiB\"")
+		return file.errorAt("journal.max_size", "journal.max_size is too small: use at least \"1KiB\"")
 	case c.Journal.Threshold == screen.None:
-		return file.errorAt("threshold", "journal.threshold cannot be none: use low, medium or high, or set enabled = false")
+		return file.errorAt("journal.threshold", "journal.threshold cannot be none: use low, medium or high, or set enabled = false")
 	}
 	for i, name := range c.Sources.AlwaysScreen {
 		c.Sources.AlwaysScreen[i] = strings.TrimSpace(name)
-		if _, err := path.Match(name, ""); err != nil {
-			return file.errorAt("always_screen", fmt.Sprintf("%q is no file name pattern: close its brackets", name))
+		if _, err := path.Match(name, ""); err != nil || c.Sources.AlwaysScreen[i] == "" {
+			return file.errorAtItem("sources.always_screen", i, fmt.Sprintf("%q is no file name pattern: write a name such as NOTES.md or *.prompt, and close any brackets", name))
 		}
 	}
 	return nil
-}
-
-// decode fills target, and reports a fault with its line.
-func (f File) decode(target any) error {
-	err := toml.NewDecoder(strings.NewReader(f.Text)).DisallowUnknownFields().Decode(target)
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		line, _ := unknown.Errors[0].Position()
-		return fmt.Errorf("%s:%d: unknown key %q: check its spelling and its [section] in docs/configuration.md", f.Path, line, strings.Join(unknown.Errors[0].Key(), "."))
-	}
-	if fault, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := fault.Position()
-		return fmt.Errorf("%s:%d: %s", f.Path, line, plainMessage(fault))
-	}
-	if err != nil {
-		return f.errorAt(firstQuoted(err.Error()), strings.TrimPrefix(err.Error(), "toml: "))
-	}
-	return nil
-}
-
-// plainMessage replaces the decoder's talk of Go types.
-func plainMessage(fault *toml.DecodeError) string {
-	message := strings.TrimPrefix(fault.Error(), "toml: ")
-	found, ok := strings.CutPrefix(message, "cannot decode TOML ")
-	if !ok {
-		return message
-	}
-	found, _, _ = strings.Cut(found, " into ")
-	wanted := "text in quotes"
-	switch {
-	case strings.HasSuffix(message, "bool"):
-		wanted = "true or false, without quotes"
-	case strings.HasSuffix(message, " int"):
-		wanted = "a whole number, without quotes"
-	case strings.Contains(message, "[]"), strings.HasSuffix(message, "List"):
-		wanted = `a list, as in ["a", "b"]`
-	}
-	return fmt.Sprintf("a value of type %s does not fit here: use %s", found, wanted)
-}
-
-// errorAt returns an error for the first line that mentions word, outside a comment.
-func (f File) errorAt(word, message string) error {
-	number := 0
-	for line := range strings.Lines(f.Text) {
-		if number++; word != "" && strings.Contains(line, word) && !strings.HasPrefix(strings.TrimSpace(line), "#") {
-			return fmt.Errorf("%s:%d: %s", f.Path, number, message)
-		}
-	}
-	return fmt.Errorf("%s: %s", f.Path, message)
-}
-
-// firstQuoted returns the name that a message is about.
-func firstQuoted(message string) string {
-	_, rest, _ := strings.Cut(message, `"`)
-	name, _, _ := strings.Cut(rest, `"`)
-	return name
 }
 
 // Encode returns the settings as the text of a configuration file.

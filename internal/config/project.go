@@ -42,7 +42,8 @@ func (c Config) WithProject(file File, trusted bool, paths Paths) (_ Config, ign
 
 	options := c.ScreenOptions()
 	keepEntries(&t, "screen.severity", next.Screen.Severity, c.Screen.Severity, func(_ string, severity screen.Severity) bool {
-		return severity == screen.High
+		// Raising a severity would loosen if high findings were treated more mildly.
+		return severity == screen.High && next.Screen.OnHigh >= c.Screen.OnMedium
 	})
 	keepEntries(&t, "screen.action", next.Screen.Action, c.Screen.Action, func(category screen.Category, action screen.Action) bool {
 		return action >= max(options.ActionFor(category, screen.Medium), options.ActionFor(category, screen.High))

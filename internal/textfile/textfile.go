@@ -4,6 +4,7 @@ package textfile
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 
@@ -24,12 +25,24 @@ func Read(path string, limit int64) (string, error) {
 	case !info.Mode().IsRegular():
 		return "", &fs.PathError{Op: "read", Path: path, Err: errors.New("it is not a regular file")}
 	case info.Size() > limit:
-		return "", &fs.PathError{Op: "read", Path: path, Err: fmt.Errorf("%w: the limit is %d MiB", ErrTooLarge, limit>>20)}
+		return "", tooLarge(path, limit)
 	}
-	data, err := os.ReadFile(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return "", err
 	}
+	// The size that Stat gives is no bound: a file can grow, and those of /proc claim to be empty.
+	data, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if err := errors.Join(err, file.Close()); err != nil {
+		return "", err
+	}
+	if int64(len(data)) > limit {
+		return "", tooLarge(path, limit)
+	}
 	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return string(data), err
+}
+
+func tooLarge(path string, limit int64) error {
+	return &fs.PathError{Op: "read", Path: path, Err: fmt.Errorf("%w: the limit is %d MiB", ErrTooLarge, limit>>20)}
 }

@@ -1,0 +1,112 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sort"
+	"strings"
+	"unicode"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
+
+	"github.com/airlock/airlock/internal/textfile"
+)
+
+const maxFileSize = 1 << 20
+
+const (
+	numberAdvice    = "a number does not fit here: use a name in quotes"
+	backslashAdvice = `in double quotes a backslash starts an escape, so put a Windows path or a pattern in single quotes, as in 'C:\work'`
+)
+
+// A File is a configuration file as it was read. Trust is given to its exact text.
+type File struct {
+	Path, Text string
+}
+
+// ReadFile reads a configuration or rule file.
+func ReadFile(path string) (File, error) {
+	text, err := textfile.Read(path, maxFileSize)
+	return File{path, text}, err
+}
+
+// decode fills target, and reports a fault with its line.
+func (f File) decode(target any) error {
+	decode := func(text string) error {
+		return toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(target)
+	}
+	err := decode(f.Text)
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ := unknown.Errors[0].Position()
+		return fmt.Errorf("%s:%d: unknown key %q: check its spelling and its [section] in docs/configuration.md", f.Path, line, strings.Join(unknown.Errors[0].Key(), "."))
+	}
+	if fault, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := fault.Position()
+		return fmt.Errorf("%s:%d: %s", f.Path, line, plainMessage(strings.TrimPrefix(fault.Error(), "toml: ")))
+	}
+	if err != nil {
+		// For a wrong value without quotes the decoder gives no position. It is where the same error first arises.
+		offset := sort.Search(len(f.Text), func(i int) bool { return fmt.Sprint(decode(f.Text[:i+1])) == err.Error() })
+		return f.errorIn(entry{offset: offset}, strings.TrimPrefix(err.Error(), "toml: "))
+	}
+	for _, e := range f.entries() {
+		if fault := e.misreading(); fault != "" {
+			return f.errorIn(e, fault)
+		}
+	}
+	return nil
+}
+
+// misreading describes a value that the decoder accepts but the writer cannot have meant.
+func (e entry) misreading() string {
+	switch {
+	// The decoder would store the number in an enumeration as it is.
+	case e.kind == unstable.Integer && !slices.Contains([]string{"split.results", "journal.keep", "journal.max_size"}, e.key):
+		return numberAdvice
+	case strings.HasSuffix(e.key, ".pattern") && strings.Contains(e.text, "\b"),
+		!strings.HasPrefix(e.key, "rule.") && strings.ContainsFunc(strings.TrimSpace(e.text), unicode.IsControl):
+		return "this text holds a control character: " + backslashAdvice
+	}
+	return ""
+}
+
+// plainMessage replaces the decoder's talk of Go types, and adds the fix to its syntax errors.
+func plainMessage(message string) string {
+	mismatch, isMismatch := strings.CutPrefix(message, "cannot decode TOML ")
+	switch {
+	case isMismatch:
+		found, goType, _ := strings.Cut(mismatch, " into ")
+		return fmt.Sprintf("a value of type %s does not fit here: use %s", found, wanted(goType))
+	case strings.Contains(message, `"`) && strings.Contains(message, ": "):
+		return message // one of ours
+	case strings.Contains(message, "cannot be stored in"):
+		return numberAdvice
+	case strings.HasPrefix(message, "cannot store"):
+		return "this heading has the wrong form: write [section], or [[rule]] in a rule file, with key = value lines below it"
+	case strings.Contains(message, "already"):
+		return message + ": keep only one"
+	case strings.Contains(message, "escape"):
+		return message + ": " + backslashAdvice
+	case strings.Contains(message, "UTF-8"), strings.Contains(message, "U+0000"):
+		return message + ": save the file as UTF-8"
+	case strings.ContainsFunc(message, func(r rune) bool { return r > unicode.MaxASCII }): // the decoder shows only its first byte
+		return `unexpected character, such as a curly quote or a no-break space: retype the line with straight quotes ("…") and plain spaces`
+	}
+	return message + `: write key = value, with text in straight quotes ("…") and lists in brackets`
+}
+
+func wanted(goType string) string {
+	switch goType = goType[strings.LastIndexByte(goType, ' ')+1:]; {
+	case goType == "bool":
+		return "true or false, without quotes"
+	case goType == "int":
+		return "a whole number, without quotes"
+	case goType == "[]string", goType == "address.List":
+		return `a list, as in ["a", "b"]`
+	case slices.Contains([]string{"string", "address.Pattern", "screen.Action", "screen.Severity", "config.Mode", "config.Duration", "config.Size"}, goType):
+		return "text in quotes"
+	}
+	return "a [section] heading, with key = value lines below it"
+}
