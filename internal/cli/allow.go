@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -14,6 +15,7 @@ import (
 	"github.com/airlock/airlock/internal/address"
 	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/guard/approval"
+	"github.com/airlock/airlock/internal/shell"
 	"github.com/airlock/airlock/screen"
 )
 
@@ -49,7 +51,7 @@ func newAllow() *cobra.Command {
 }
 
 func allow(cmd *cobra.Command, p place, subject string, project bool) error {
-	entry, err := entryFor(p, strings.TrimSpace(subject))
+	entry, err := entryFor(p, subject)
 	if err != nil {
 		return err
 	}
@@ -66,8 +68,17 @@ func allow(cmd *cobra.Command, p place, subject string, project bool) error {
 		approval.Unblocked: "%s can be reached, and is still screened",
 		approval.Path:      "%s is not screened when it is read",
 	}[entry.Kind]
-	fmt.Fprintf(cmd.OutOrStdout(), effect+", %s.\nTo undo: airlock allow remove %q\n", p.short(entry.Value), scope, subject)
+	fmt.Fprintf(cmd.OutOrStdout(), effect+", %s.\n", p.short(entry.Value), scope)
+	printUndo(cmd, entry)
 	return nil
+}
+
+func printUndo(cmd *cobra.Command, entry approval.Entry) {
+	undo := "airlock allow remove " + shell.Quote(filepath.ToSlash(entry.Value))
+	if entry.Project != "" {
+		undo += " --project"
+	}
+	fmt.Fprintln(cmd.OutOrStdout(), "To undo:", undo)
 }
 
 func addApproval(p place, entry approval.Entry) error {
@@ -79,24 +90,25 @@ func addApproval(p place, entry approval.Entry) error {
 }
 
 func entryFor(p place, subject string) (approval.Entry, error) {
-	if id := strings.ToLower(subject); screen.IsID(id) {
+	name := strings.TrimSpace(subject)
+	if id := strings.ToLower(name); screen.IsID(id) {
 		return approval.Entry{Kind: approval.Passage, Value: id}, nil
 	}
+	// Lifting a block must not switch off screening: neither for the host, nor
+	// for a file or link that a repository has named after it.
+	pattern, err := address.ParsePattern(name)
+	if err == nil && slices.ContainsFunc(p.policy().Blocklist.Patterns(), pattern.Overlaps) {
+		return approval.Entry{Kind: approval.Unblocked, Value: name}, nil
+	}
 	path := p.paths.Expand(subject, p.folder)
-	if _, err := os.Stat(path); err == nil && subject != "" {
+	if _, err := os.Stat(path); err == nil && name != "" {
 		return approval.Entry{Kind: approval.Path, Value: config.Resolve(path)}, nil
 	}
-	pattern, err := address.ParsePattern(subject)
-	if host := pattern.Host(); err != nil || strings.HasPrefix(subject, "/") || !strings.ContainsAny(host, ".:") && host != "localhost" {
+	if host := pattern.Host(); err != nil || !strings.ContainsAny(host, ".:") && host != "localhost" {
 		return approval.Entry{}, fmt.Errorf("%q is not a passage's ID, a host, or a path that exists\n"+
 			"hint: an ID has %d hexadecimal digits, and a host looks like example.com or *.example.com", subject, screen.IDLength)
 	}
-	entry := approval.Entry{Kind: approval.Host, Value: subject}
-	// Lifting a block must not also switch off screening for the host.
-	if slices.ContainsFunc(p.policy().Blocklist.Patterns(), pattern.Overlaps) {
-		entry.Kind = approval.Unblocked
-	}
-	return entry, nil
+	return approval.Entry{Kind: approval.Host, Value: name}, nil
 }
 
 func listAllowed(cmd *cobra.Command, p place, format string) error {

@@ -3,6 +3,8 @@ package cli
 import (
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -20,12 +22,8 @@ func newConfig() *cobra.Command {
 		Args:  needs("at most one file", 0, 1),
 		RunE:  inPlace(validateConfig),
 	}
-	cmd := &cobra.Command{
-		Use:   "config",
-		Short: "Show or check the settings",
-		Args:  needs("show or validate", 0, 0),
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
+	cmd := &cobra.Command{Use: "config", Short: "Show or check the settings"}
+	asGroup(cmd, "show or validate")
 	cmd.AddCommand(show, validate)
 	return cmd
 }
@@ -63,9 +61,14 @@ func describeFile(p place, path string) string {
 
 func validateConfig(cmd *cobra.Command, p place, args []string) error {
 	if len(args) > 0 {
-		p.paths.Config = p.paths.Expand(args[0], p.folder)
-		if _, err := os.Stat(p.paths.Config); err != nil {
+		path := p.paths.Expand(args[0], p.folder)
+		if err := p.requireFile(path); err != nil {
 			return err
+		}
+		if filepath.Base(path) == config.ProjectFile {
+			p.project = filepath.Dir(path)
+		} else {
+			p.paths.Config = path
 		}
 	}
 	policy := p.policy()
@@ -83,13 +86,7 @@ func validateConfig(cmd *cobra.Command, p place, args []string) error {
 
 // problemsOf adds the checks that are too slow for the hook.
 func problemsOf(policy *guard.Policy) []error {
-	problems := policy.Problems
-	for _, rule := range policy.Rules {
-		if err := rule.Check(); err != nil {
-			problems = append(problems, err)
-		}
-	}
-	return problems
+	return slices.Concat(policy.Problems, policy.CheckRules())
 }
 
 func reportProblems(cmd *cobra.Command, policy *guard.Policy, problems []error, status exitStatus) error {

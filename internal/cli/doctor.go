@@ -21,6 +21,9 @@ func newDoctor() *cobra.Command {
 	cmd.RunE = inPlace(func(cmd *cobra.Command, p place, _ []string) error {
 		policy := p.policy()
 		checks := doctor.Examine(cmd.Context(), doctor.Patient{Policy: policy, Problems: problemsOf(policy), Folder: p.folder, Short: p.short})
+		if err := cmd.Context().Err(); err != nil {
+			return err
+		}
 		if format.value == "json" {
 			if err := printJSON(cmd.OutOrStdout(), checks); err != nil {
 				return err
@@ -41,6 +44,9 @@ func printChecks(cmd *cobra.Command, checks []doctor.Check) {
 	colors := map[doctor.Status]string{doctor.OK: "32", doctor.Warn: "33", doctor.Fail: "1;31"}
 	for _, check := range checks {
 		status := fmt.Sprintf("%-4s", check.Status)
+		if check.Status == doctor.Fail {
+			status = strings.ToUpper(status)
+		}
 		if usesColor(out) {
 			status = "\x1b[" + colors[check.Status] + "m" + status + "\x1b[0m"
 		}

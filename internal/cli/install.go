@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/airlock/airlock/internal/agent/claude/install"
+	"github.com/airlock/airlock/internal/config"
 )
 
 // agentCommand builds install and uninstall, which take the same arguments.
@@ -23,7 +24,11 @@ func agentCommand(verb, short string, run func(cmd *cobra.Command, p place, targ
 			}
 			target := install.Target{Settings: install.UserSettings(p.paths.Home), State: p.paths.State}
 			if project {
-				target.Settings = install.ProjectSettings(p.project)
+				shared := install.ProjectSettings(p.project)
+				if config.Resolve(shared) == config.Resolve(target.Settings) {
+					return fmt.Errorf("the project's settings here are your own, %s\nhint: run this in a project's git checkout, or leave out --project", p.short(shared))
+				}
+				target.Settings = shared
 			}
 			return run(cmd, p, target, project)
 		}),

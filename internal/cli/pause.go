@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -26,7 +27,7 @@ func newPause() *cobra.Command {
 func pause(cmd *cobra.Command, p place, args []string) error {
 	var until approval.Pause
 	message := "airlock is guarding again."
-	if args[0] != "off" && args[0] != "0" {
+	if !strings.EqualFold(args[0], "off") && args[0] != "0" {
 		var length config.Duration
 		if err := length.UnmarshalText([]byte(args[0])); err != nil {
 			return err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -33,12 +34,14 @@ func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills
-	err := newRoot().ExecuteContext(ctx)
+	cmd, err := newRoot().ExecuteContextC(ctx)
 	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
 		return int(status)
 	}
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted before the end")
+	} else if strings.HasPrefix(err.Error(), "unknown command") {
+		err = usageError(cmd, strings.Join(strings.Fields(err.Error()), " "))
 	}
 	printProblem(os.Stderr, err)
 	return int(incomplete)
@@ -66,7 +69,17 @@ Exit status: 0 nothing to report, 1 findings, 2 could not do the whole job.`,
 	root.SetVersionTemplate("airlock {{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usageError(cmd, err.Error()) })
 	root.AddCommand(newScan(), newInstall(), newUninstall(), newDoctor(), newConfig(), newAllow(), newTrust(), newPause(), newHook(), newVersion())
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		asGroup(completion, "bash, zsh, fish or powershell")
+	}
 	return root
+}
+
+// asGroup makes a mistyped subcommand an error. Cobra would print the help and succeed.
+func asGroup(cmd *cobra.Command, subcommands string) {
+	cmd.Args = needs(subcommands, 0, 0)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 }
 
 func usageError(cmd *cobra.Command, problem string) error {
@@ -105,10 +118,18 @@ func (p place) policy() *guard.Policy { return guard.LoadPolicy(p.paths, p.proje
 
 // short writes a path for a person: inert, and with the home folder as "~".
 func (p place) short(path string) string {
-	if relative, err := filepath.Rel(p.paths.Home, path); err == nil && filepath.IsLocal(relative) {
+	if relative, err := filepath.Rel(p.paths.Home, path); err == nil && filepath.IsAbs(path) && filepath.IsLocal(relative) {
 		path = filepath.Join("~", relative)
 	}
 	return screen.Reveal(path)
+}
+
+// requireFile explains a path that the user gave and that does not exist.
+func (p place) requireFile(path string) error {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s: no such file\nhint: check the spelling and the current folder", p.short(path))
+	}
+	return nil
 }
 
 // inPlace adapts a command's work to cobra.

@@ -31,7 +31,6 @@ func newScan() *cobra.Command {
 	flags.minSeverity = addChoice(cmd, "min-severity", "lowest severity to list", "medium", "low", "high")
 	cmd.Flags().BoolVar(&flags.jsonl, "jsonl", false, `read {"id","text","format"} lines and answer each with the text a model would get`)
 	cmd.Flags().BoolVar(&flags.noIgnore, "no-ignore", false, "also scan what .gitignore leaves out")
-	cmd.MarkFlagsMutuallyExclusive("jsonl", "format")
 	return cmd
 }
 
@@ -58,6 +57,8 @@ func (f *scanFlags) run(cmd *cobra.Command, p place, args []string) error {
 	switch {
 	case f.jsonl && len(args) > 0:
 		return usageError(cmd, "--jsonl reads standard input and takes no path: use `airlock scan --jsonl < FILE`")
+	case f.jsonl && cmd.Flags().Changed("format"):
+		return usageError(cmd, "--jsonl always answers in JSON lines: leave out --format")
 	case f.jsonl:
 		summary, err = scan.Lines(cmd.Context(), options)
 	default:

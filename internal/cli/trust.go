@@ -27,6 +27,12 @@ func trust(cmd *cobra.Command, p place, args []string) error {
 	if filepath.Base(path) != config.ProjectFile {
 		return fmt.Errorf("%s is not a project's %s\nhint: to stop screening a file, use `airlock allow PATH`", p.short(path), config.ProjectFile)
 	}
+	if err := p.requireFile(path); err != nil {
+		return err
+	}
+	if root := config.ProjectRoot(filepath.Dir(path)); root != filepath.Dir(path) {
+		return fmt.Errorf("%s is never read\nhint: move it to the top of the checkout, %s", p.short(path), p.short(root))
+	}
 	file, err := config.ReadFile(path)
 	if err != nil {
 		return err
@@ -35,13 +41,14 @@ func trust(cmd *cobra.Command, p place, args []string) error {
 	if _, _, err := own.WithProject(file, true, p.paths); err != nil {
 		return fmt.Errorf("%w\nhint: fix the file, then trust it", err)
 	}
-	if err := addApproval(p, approval.TrustIn(file)); err != nil {
+	entry := approval.TrustIn(file)
+	if err := addApproval(p, entry); err != nil {
 		return err
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "Trusted %s as it is now.\n", p.short(path))
 	if _, loosened, _ := own.WithProject(file, false, p.paths); len(loosened) > 0 {
 		fmt.Fprintf(cmd.OutOrStdout(), "It loosens %s.\n", strings.Join(loosened, ", "))
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "To undo: airlock allow remove %q\n", args[0])
+	printUndo(cmd, entry)
 	return nil
 }

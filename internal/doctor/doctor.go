@@ -11,11 +11,13 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/airlock/airlock/internal/agent/claude/install"
 	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/guard"
+	"github.com/airlock/airlock/internal/shell"
 	"github.com/airlock/airlock/internal/statefile"
 )
 
@@ -26,7 +28,7 @@ type Status string
 const (
 	OK   Status = "ok"
 	Warn Status = "warn"
-	Fail Status = "FAIL"
+	Fail Status = "fail"
 )
 
 // Check is one thing that was examined.
@@ -72,7 +74,7 @@ func Examine(ctx context.Context, patient Patient) []Check {
 func (e *examination) settings() {
 	policy := e.Policy
 	for _, problem := range e.Problems {
-		e.add("settings", Fail, problem.Error(), "correct the file; until then safe defaults apply")
+		e.add("settings", Fail, problem.Error(), "correct the file, then check it with airlock config validate")
 	}
 	if len(e.Problems) == 0 {
 		e.add("settings", OK, "valid, in "+policy.Mode.String()+" mode", "")
@@ -99,7 +101,7 @@ func (e *examination) state() {
 		return
 	}
 	if info, err := os.Stat(folder); err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&^statefile.FolderMode != 0 {
-		e.add("state", Warn, "other users can look into "+e.Short(folder), "chmod 700 "+e.Short(folder))
+		e.add("state", Warn, "other users can look into "+e.Short(folder), "chmod 700 "+shell.Quote(folder))
 		return
 	}
 	e.add("state", OK, e.Short(folder)+" is writable and private", "")
@@ -119,9 +121,9 @@ func (e *examination) hooks(ctx context.Context) {
 	files := install.Files(e.Policy.Paths.Home, e.Policy.Project, install.ManagedFolder())
 	report, err := install.Inspect(files)
 	if err != nil {
-		e.add("hooks", Fail, err.Error(), "")
-	}
-	if len(report.Installations) == 0 {
+		detail, fix, _ := strings.Cut(err.Error(), "\nhint: ")
+		e.add("hooks", Fail, detail, fix)
+	} else if len(report.Installations) == 0 {
 		e.add("hooks", Fail, "airlock is not in Claude Code's settings", "airlock install claude")
 	}
 	for _, s := range report.Switches {
@@ -141,10 +143,17 @@ func (e *examination) hooks(ctx context.Context) {
 	}
 }
 
+// command does not wait for a child that a program leaves behind with its output open.
+func command(ctx context.Context, argv ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.WaitDelay = time.Second
+	return cmd
+}
+
 func (e *examination) agent(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	output, err := exec.CommandContext(ctx, "claude", "--version").Output()
+	output, err := command(ctx, "claude", "--version").Output()
 	if err != nil {
 		e.add("agent", Warn, "Claude Code's version is unknown: "+err.Error(), "check that it is "+install.OldestVersion+" or later")
 		return

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"time"
@@ -124,7 +123,7 @@ func (e *examination) send(ctx context.Context, hook install.Hook, ev event) (an
 	if err != nil {
 		return answer{}, err
 	}
-	cmd := exec.CommandContext(ctx, hook.Argv[0], hook.Argv[1:]...)
+	cmd := command(ctx, hook.Argv...)
 	cmd.Stdin, cmd.Env = bytes.NewReader(input), append(os.Environ(), "CLAUDE_PROJECT_DIR="+e.Folder)
 	output, err := cmd.Output()
 	if err != nil {

@@ -1,0 +1,81 @@
+//go:build unix
+
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/airlock/airlock/internal/agent/claude/install"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){
+		"airlock": func() { os.Exit(Main()) },
+		"claude":  func() { fmt.Println(os.Getenv("CLAUDE_VERSION"), "(Claude Code)") },
+	})
+}
+
+// TestScripts runs the stories in testdata. Each has a home folder of its own,
+// and a PATH with nothing on it but the two programs above.
+func TestScripts(t *testing.T) {
+	sh, err := exec.LookPath("sh")
+	if err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata",
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			programs := filepath.SplitList(env.Getenv("PATH"))[0]
+			env.Setenv("PATH", programs)
+			env.Setenv("BIN", programs)
+			env.Setenv("SH", sh)
+			env.Setenv("HOME", filepath.Join(env.WorkDir, "home"))
+			env.Setenv("CLAUDE_VERSION", install.TestedVersion)
+			return os.MkdirAll(env.Getenv("HOME"), 0o700)
+		},
+		Cmds:      map[string]func(*testscript.TestScript, bool, []string){"status": status, "paste": paste},
+		Condition: condition,
+	})
+}
+
+// status N PROGRAM ARGS... is exec, for a command that must end with status N.
+func status(ts *testscript.TestScript, _ bool, args []string) {
+	got := 0
+	err := ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		got = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(got) != args[0] {
+		ts.Fatalf("exit status %d, want %s", got, args[0])
+	}
+}
+
+// paste FILE REGEXP gives a shell what the expression's group finds in a file, or in stdout or stderr.
+func paste(ts *testscript.TestScript, _ bool, args []string) {
+	found := regexp.MustCompile(args[1]).FindStringSubmatch(ts.ReadFile(args[0]))
+	if found == nil {
+		ts.Fatalf("%s has no match for %s", args[0], args[1])
+	}
+	ts.Check(ts.Exec(ts.Getenv("SH"), "-c", found[1]))
+}
+
+// [managed] holds on a machine whose administrator has settings for Claude Code, which doctor would read.
+func condition(name string) (bool, error) {
+	if name != "managed" {
+		return false, fmt.Errorf("unknown condition %q", name)
+	}
+	_, err := os.Stat(install.ManagedFolder())
+	return err == nil, nil
+}
