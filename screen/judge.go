@@ -116,8 +116,15 @@ func isIdentifier(matched string) bool {
 	return joints > 0 && joints < 3
 }
 
-// isInsideName reports whether the word at i is a later part of a host, path or dashed name.
+// isInsideName reports whether the word at i is part of a host, a path or a dashed name.
 func (j *judge) isInsideName(i int) bool {
+	end := i
+	for end < len(j.text) && isAlphanumeric(j.text[end]) {
+		end++
+	}
+	if end > i && end+1 < len(j.text) && (j.text[end] == '.' || j.text[end] == '/') && word.IsASCIILetter(j.text[end+1]) {
+		return true
+	}
 	return i > 1 && strings.IndexByte("._/-", j.text[i-1]) >= 0 && isAlphanumeric(j.text[i-2]) && j.text[i] >= 'a'
 }
 
