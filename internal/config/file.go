@@ -14,7 +14,11 @@ import (
 	"github.com/airlock/airlock/internal/textfile"
 )
 
-const maxFileSize = 1 << 20
+const (
+	maxFileSize = 1 << 20
+	// maxKeys bounds the decoder, whose time grows with the square of the keys.
+	maxKeys = 5000
+)
 
 const (
 	numberAdvice    = "a number does not fit here: use a name in quotes"
@@ -34,6 +38,9 @@ func ReadFile(path string) (File, error) {
 
 // decode fills target, and reports a fault with its line.
 func (f File) decode(target any) error {
+	if strings.Count(f.Text, "=")+strings.Count(f.Text, "\n[") > maxKeys {
+		return fmt.Errorf("%s: it has over %d keys: split its rules among several files", f.Path, maxKeys)
+	}
 	decode := func(text string) error {
 		return toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(target)
 	}

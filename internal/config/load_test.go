@@ -243,3 +243,10 @@ func TestAnIDFromAnotherRuleFileIsReportedWhereItRepeats(t *testing.T) {
 	_, err := Load(paths)
 	checkFault(t, err, path, second, "two rules", "rename")
 }
+
+func TestTooManyKeysAreRefusedBeforeDecoding(t *testing.T) {
+	err := File{"many.toml", strings.Repeat("a = 1\n", maxKeys+1)}.decode(new(Config))
+	if err == nil || !strings.Contains(err.Error(), "over 5000 keys") {
+		t.Errorf("error %v", err)
+	}
+}

@@ -145,11 +145,3 @@ func isPlainName(name string) bool {
 		strings.Trim(strings.ToLower(name), `abcdefghijklmnopqrstuvwxyz0123456789._-/\`) == "" &&
 		len(screen.Text(strings.Join(strings.FieldsFunc(name, isJoint), " "), screen.Plain).Findings) == 0
 }
-
-// shellWord quotes a path for a command that a person will paste.
-func shellWord(path string) string {
-	if strings.Trim(strings.ToLower(path), "abcdefghijklmnopqrstuvwxyz0123456789._-/") == "" {
-		return path
-	}
-	return "'" + strings.ReplaceAll(screen.Reveal(path), "'", `'\''`) + "'"
-}

@@ -12,6 +12,7 @@ import (
 	"github.com/airlock/airlock/internal/address"
 	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/guard/approval"
+	"github.com/airlock/airlock/internal/shell"
 	"github.com/airlock/airlock/screen"
 )
 
@@ -73,7 +74,7 @@ func (p *Policy) IgnoredNotice() string {
 		return ""
 	}
 	return fmt.Sprintf("%s would loosen %s, which is ignored. To accept this exact file: airlock trust %s",
-		displayed(p.ProjectFile), strings.Join(p.Ignored, ", "), shellWord(p.ProjectFile))
+		displayed(p.ProjectFile), strings.Join(p.Ignored, ", "), shell.Quote(p.ProjectFile))
 }
 
 // Screener returns the screener for text of unknown origin.
