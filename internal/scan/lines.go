@@ -16,12 +16,17 @@ import (
 
 // A verdict is one line of output from [Lines].
 type verdict struct {
+	verdictHead
+	// These are appended by hand: the encoder would hold two more copies of a large text.
+	Text  string `json:"text"`
+	Error string `json:"error,omitempty"`
+}
+
+type verdictHead struct {
 	ID       jsontext.Value   `json:"id"`
 	Flagged  bool             `json:"flagged"`
 	Severity screen.Severity  `json:"severity"`
 	Findings []screen.Finding `json:"findings"`
-	Text     string           `json:"text"`
-	Error    string           `json:"error,omitempty"`
 }
 
 // answers are the verdicts on one batch.
@@ -92,18 +97,29 @@ func (j lineJudge) answer(b batch) answers {
 	const verdictOverhead = 96
 	var a answers
 	collectAfter(b.size)
-	out := bytes.NewBuffer(make([]byte, 0, int(b.size+b.size/8)+verdictOverhead*len(b.lines)))
-	// Some readers split lines at U+2028, which EscapeForJS escapes.
-	encoder := jsontext.NewEncoder(out, jsontext.AllowInvalidUTF8(true), jsontext.PreserveRawStrings(true), jsontext.EscapeForJS(true))
+	out := make([]byte, 0, int(b.size+b.size/8)+verdictOverhead*len(b.lines))
 	for _, line := range b.lines {
 		v, outcome := j.judge(line)
 		a.summary.count(&outcome)
 		a.firstProblem = cmp.Or(a.firstProblem, v.Error)
-		if err := json.MarshalEncode(encoder, &v); err != nil {
+		head, err := json.Marshal(&v.verdictHead, jsontext.AllowInvalidUTF8(true), jsontext.PreserveRawStrings(true))
+		if err != nil {
 			return answers{err: fmt.Errorf("answering line %d: %w", line.number, err)}
 		}
+		out = append(append(out, head[:len(head)-1]...), `,"text":`...)
+		out, _ = jsontext.AppendQuote(out, v.Text) // its only error says that bad UTF-8 was replaced
+		if v.Error != "" {
+			out, _ = jsontext.AppendQuote(append(out, `,"error":`...), v.Error)
+		}
+		out = append(out, "}\n"...)
 	}
-	a.encoded = out.Bytes()
+	// Some readers split lines at these.
+	for _, separator := range [...]struct{ raw, escaped string }{{"\u2028", `\u2028`}, {"\u2029", `\u2029`}} {
+		if bytes.Contains(out, []byte(separator.raw)) {
+			out = bytes.ReplaceAll(out, []byte(separator.raw), []byte(separator.escaped))
+		}
+	}
+	a.encoded = out
 	if b.err != nil {
 		a.err = fmt.Errorf("reading standard input: %w", b.err)
 	}
@@ -128,7 +144,7 @@ func (j lineJudge) judge(line inputLine) (verdict, fileResult) {
 		result = checked
 		outcome = fileResult{fate: screened, flagged: slices.ContainsFunc(result.Findings, isAttack), failure: incompleteness(result)}
 	}
-	v := verdict{Flagged: result.Flagged(), Severity: result.Severity, Findings: result.Findings, Text: result.Text}
+	v := verdict{verdictHead: verdictHead{Flagged: result.Flagged(), Severity: result.Severity, Findings: result.Findings}, Text: result.Text}
 	if len(r.id) > 0 {
 		v.ID = bytes.ToValidUTF8(r.id, []byte("\ufffd"))
 	}
