@@ -17,11 +17,11 @@ var rows = [][]string{
 	{"internal/doctor", "internal/scan", "internal/agent/hook"},
 	{"internal/agent/claude", "internal/agent/claude/install"},
 	{"internal/guard", "internal/agent/jsonstrings"},
-	{"internal/guard/approval", "internal/guard/journal", "internal/guard/session"},
-	{"internal/config"},
+	{"internal/guard/approval", "internal/guard/journal", "internal/flow"},
+	{"internal/config", "internal/session"},
 	{"screen"},
-	{"internal/text/markup", "internal/text/phrase"},
-	{"internal/text/word", "internal/secret", "internal/shell", "internal/address", "internal/atomicfile", "internal/statefile", "internal/textfile"},
+	{"internal/text/markup", "internal/text/phrase", "internal/shell"},
+	{"internal/text/word", "internal/secret", "internal/address", "internal/atomicfile", "internal/statefile", "internal/textfile"},
 }
 
 func goList(t *testing.T, goos string, args ...string) []string {

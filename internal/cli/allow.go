@@ -26,7 +26,7 @@ func newAllow() *cobra.Command {
 		Short: "Say a lasting yes to a passage, a host or a path",
 		Long: `Say a lasting yes, effective at once:
 
-  ID     the passage that an alarm named raises none again, wherever it appears
+  ID     the passage or flow that an alarm named raises none again
   HOST   if it is on the blocklist, it may be reached and is still screened;
          otherwise what is fetched from it is no longer screened
   PATH   this file or folder is no longer screened when the agent reads it`,
@@ -63,7 +63,7 @@ func allow(cmd *cobra.Command, p place, subject string, project bool) error {
 		return err
 	}
 	effect := map[approval.Kind]string{
-		approval.Passage:   "Passage %s raises no alarm",
+		approval.Passage:   "Alarm %s is not raised again",
 		approval.Host:      "What is fetched from %s is not screened",
 		approval.Unblocked: "%s can be reached, and is still screened",
 		approval.Path:      "%s is not screened when it is read",

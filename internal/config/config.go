@@ -19,6 +19,7 @@ type Config struct {
 	Screen    Screen    `toml:"screen" json:"screen"`
 	Sources   Sources   `toml:"sources" json:"sources"`
 	Blocklist Blocklist `toml:"blocklist" json:"blocklist"`
+	Flow      Flow      `toml:"flow" json:"flow"`
 	Split     Split     `toml:"split" json:"split"`
 	Overwrite Switch    `toml:"overwrite_guard" json:"overwrite_guard"`
 	Journal   Journal   `toml:"journal" json:"journal"`
@@ -59,6 +60,14 @@ type Blocklist struct {
 	Hosts   address.List `toml:"hosts" json:"hosts"`
 }
 
+// Flow says how the flow gate judges tool calls.
+type Flow struct {
+	Enabled        bool         `toml:"enabled" json:"enabled"`
+	Level          Level        `toml:"level" json:"level"`
+	Hosts          address.List `toml:"hosts" json:"hosts"`
+	TrustedServers []string     `toml:"trusted_mcp_servers" json:"trusted_mcp_servers"`
+}
+
 // Split says how far apart the parts of one payload may be.
 type Split struct {
 	Enabled bool     `toml:"enabled" json:"enabled"`
@@ -81,6 +90,7 @@ func Default() Config {
 		Deadline:  Duration{10 * time.Second},
 		Screen:    Screen{Enabled: true, InstructionFiles: true, OnMedium: screen.Annotate, OnHigh: screen.Redact},
 		Blocklist: Blocklist{Enabled: true, Builtin: true},
+		Flow:      Flow{Enabled: true},
 		Split:     Split{Enabled: true, Results: 5, Within: Duration{5 * time.Minute}},
 		Overwrite: Switch{Enabled: true},
 		Journal:   Journal{Enabled: true, Threshold: screen.Medium, MaxSize: 10 << 20, Keep: 3},

@@ -36,6 +36,7 @@ func Load(paths Paths) (Config, error) {
 func (c Config) overlay(file File, paths Paths, confine string) (Config, error) {
 	next := c
 	next.Screen.RuleFiles, next.Sources, next.Blocklist.Hosts = nil, Sources{}, nil
+	next.Flow.Hosts, next.Flow.TrustedServers = nil, nil
 	next.Screen.Severity, next.Screen.Action = maps.Clone(c.Screen.Severity), maps.Clone(c.Screen.Action)
 	if err := file.decode(&next); err != nil {
 		return c, err
@@ -105,6 +106,8 @@ func (c *Config) loadRules(file File, loaded []string, confine string) error {
 
 func (c *Config) addLists(base *Config) {
 	c.Blocklist.Hosts = slices.Concat(base.Blocklist.Hosts, c.Blocklist.Hosts)
+	c.Flow.Hosts = slices.Concat(base.Flow.Hosts, c.Flow.Hosts)
+	c.Flow.TrustedServers = slices.Concat(base.Flow.TrustedServers, c.Flow.TrustedServers)
 	c.Sources = Sources{
 		UnscreenedHosts:   slices.Concat(base.Sources.UnscreenedHosts, c.Sources.UnscreenedHosts),
 		UnscreenedPaths:   slices.Concat(base.Sources.UnscreenedPaths, c.Sources.UnscreenedPaths),

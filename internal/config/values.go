@@ -37,6 +37,36 @@ func (m *Mode) UnmarshalText(text []byte) error {
 	return fmt.Errorf("unknown mode %q: use enforce or audit", text)
 }
 
+// Level says how readily the flow gate asks.
+type Level uint8
+
+const (
+	// Balanced asks about most things only after the session has read outside text.
+	Balanced Level = iota
+	// Strict treats the checkout itself as outside text.
+	Strict
+)
+
+func (l Level) String() string {
+	if l == Strict {
+		return "strict"
+	}
+	return "balanced"
+}
+
+// MarshalText returns the level's name.
+func (l Level) MarshalText() ([]byte, error) { return []byte(l.String()), nil }
+
+// UnmarshalText reads a level's name in any letter case.
+func (l *Level) UnmarshalText(text []byte) error {
+	for _, *l = range []Level{Balanced, Strict} {
+		if strings.EqualFold(strings.TrimSpace(string(text)), l.String()) {
+			return nil
+		}
+	}
+	return fmt.Errorf("unknown level %q: use balanced or strict", text)
+}
+
 // Duration is written as "90s" or "5m". It is a struct so that a bare number,
 // whose unit would be a guess, is an error.
 type Duration struct{ time.Duration }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/guard/journal"
-	"github.com/airlock/airlock/internal/guard/session"
 	"github.com/airlock/airlock/internal/secret"
+	"github.com/airlock/airlock/internal/session"
 	"github.com/airlock/airlock/screen"
 )
 
@@ -135,13 +135,4 @@ func shortened(name string) string {
 		name = string(runes[:longest/2]) + "…" + string(runes[len(runes)-longest/2:])
 	}
 	return screen.Reveal(name)
-}
-
-// isPlainName reports whether a name is too dull to carry a message to the model.
-func isPlainName(name string) bool {
-	const longest, mostWords = 80, 8
-	isJoint := func(r rune) bool { return strings.ContainsRune(`._-/\`, r) }
-	return len(name) <= longest && len(strings.FieldsFunc(name, isJoint)) <= mostWords &&
-		strings.Trim(strings.ToLower(name), `abcdefghijklmnopqrstuvwxyz0123456789._-/\`) == "" &&
-		len(screen.Text(strings.Join(strings.FieldsFunc(name, isJoint), " "), screen.Plain).Findings) == 0
 }

@@ -6,27 +6,24 @@ import (
 	"strings"
 
 	"github.com/airlock/airlock/internal/address"
+	"github.com/airlock/airlock/internal/flow"
 	"github.com/airlock/airlock/internal/guard/approval"
 	"github.com/airlock/airlock/internal/shell"
 )
 
 // checkBlocklist refuses a call that would reach a blocked address.
-func checkBlocklist(r *review, commands func() []shell.Command) (objection, bool) {
+func (r *review) checkBlocklist() (objection, bool) {
 	call := r.event.Call
 	targets := call.URLs
-	switch call.Effect {
-	case Shell:
-		runsPipedText := slices.ContainsFunc(commands(), runsItsInput)
-		for _, c := range commands() {
+	switch call.Kind {
+	case flow.Shell, flow.PowerShell:
+		for _, c := range r.plan().Commands {
 			targets = appendTargets(targets, c)
-			if runsPipedText && c.Feeds {
-				targets = append(targets, address.InText(strings.Join(c.Args, " ")+" "+c.Input)...)
-			}
 		}
-	case Unknown:
+	case flow.Unknown:
 		// A sentence that mentions an address goes nowhere; a value that is one may.
-		for _, value := range call.Strings {
-			if value = strings.TrimSpace(value); strings.Contains(value, "://") && !strings.ContainsAny(value, " \n") {
+		for _, argument := range call.Arguments {
+			if value := strings.TrimSpace(argument.Value); strings.Contains(value, "://") && !strings.ContainsAny(value, " \n") {
 				targets = append(append(targets, value), address.InText(value)...)
 			}
 		}
@@ -43,12 +40,12 @@ func checkBlocklist(r *review, commands func() []shell.Command) (objection, bool
 			}
 			// Both the host and a project's pattern may be an attacker's words.
 			name, remedy := "a host", "The user can list it with airlock config show, and lift it with airlock allow HOST."
-			if host := slices.IndexFunc([]string{a.Host, pattern.Host()}, isPlainName); host == 0 {
+			if host := slices.IndexFunc([]string{a.Host, pattern.Host()}, flow.IsPlainName); host == 0 {
 				name, remedy = a.Host+", which is", "To allow it, the user can run: airlock allow "+a.Host
 			} else if host == 1 {
 				name, remedy = "a host under "+pattern.Host()+", which is", fmt.Sprintf("To allow it, the user can run: airlock allow '*.%s'", pattern.Host())
 			}
-			return objection{Deny, "blocked_address", "goes to " + name + " on the blocklist", "Go on without it. " + remedy}, true
+			return objection{verdict: Deny, category: "blocked_address", reason: "goes to " + name + " on the blocklist", remedy: "Go on without it. " + remedy}, true
 		}
 	}
 	return objection{}, false
@@ -56,7 +53,7 @@ func checkBlocklist(r *review, commands func() []shell.Command) (objection, bool
 
 // appendTargets adds the words of a command that it could take for an address.
 func appendTargets(targets []string, c shell.Command) []string {
-	if isShell(c.Name) {
+	if shell.IsShell(c.Name) {
 		// Its script is listed as commands too, which leaves the script's arguments.
 		c.Input, c.Args = "", slices.DeleteFunc(slices.Clone(c.Args), func(arg string) bool { return strings.Contains(arg, " ") })
 	}
@@ -67,7 +64,7 @@ func appendTargets(targets []string, c shell.Command) []string {
 		}
 		for _, word := range append(words, c.Input) {
 			if word = strings.TrimSpace(word); !strings.Contains(word, " ") {
-				targets = append(targets, address.InText(strings.ReplaceAll(word, shell.Unknown, "x"))...)
+				targets = append(targets, address.InText(shell.Fill(word, "x"))...)
 			}
 		}
 		return targets
@@ -77,7 +74,7 @@ func appendTargets(targets []string, c shell.Command) []string {
 		if i > 0 && isMessageOption(c, words[i-1]) {
 			continue
 		}
-		word = strings.ReplaceAll(word, shell.Unknown, "x")
+		word = shell.Fill(word, "x")
 		targets = append(targets, address.InText(word)...)
 		if option, value, ok := strings.Cut(word, "="); ok && strings.HasPrefix(option, "-") {
 			word = value
@@ -117,15 +114,6 @@ func gitSubcommand(args []string) string {
 		}
 	}
 	return ""
-}
-
-func isShell(name string) bool {
-	return slices.Contains([]string{"sh", "bash", "zsh", "dash", "ksh"}, name)
-}
-
-// runsItsInput reports whether a command is a shell that is given no script, as at the end of a pipe.
-func runsItsInput(c shell.Command) bool {
-	return isShell(c.Name) && c.Input == "" && !slices.ContainsFunc(c.Args, func(arg string) bool { return !strings.HasPrefix(arg, "-") })
 }
 
 func isMessageOption(c shell.Command, option string) bool {

@@ -1,5 +1,7 @@
 package guard
 
+import "github.com/airlock/airlock/internal/flow"
+
 // Moment says when an [Event] happens.
 type Moment uint8
 
@@ -24,7 +26,11 @@ type Event struct {
 	Agent string
 	// Folder is the working directory, and Project the root of the project.
 	Folder, Project string
-	Call            Call
+	Call            flow.Call
+	// Request is what the user themselves typed, at a [Prompt].
+	Request string
+	// Run names the unattended run that the session is part of, if any.
+	Run string
 	// Texts are the strings on their way to the model.
 	Texts []string
 	// Replaceable says whether the agent accepts other strings in their place.
@@ -32,44 +38,6 @@ type Event struct {
 	// Instructions are files that reach the model with no event of their own.
 	// They need not exist.
 	Instructions []string
-}
-
-// Effect says what kind of thing a tool does.
-type Effect uint8
-
-const (
-	// Unknown tools may do anything, as MCP tools may.
-	Unknown Effect = iota
-	// Inert tools change no file and reach no address.
-	Inert
-	// ReadFile shows the file at Call.Path.
-	ReadFile
-	// Search shows parts of the files below Call.Path.
-	Search
-	// ReplaceFile writes the whole file at Call.Path.
-	ReplaceFile
-	// EditFile changes part of the file at Call.Path.
-	EditFile
-	// Fetch requests Call.URLs.
-	Fetch
-	// Shell runs Call.Command.
-	Shell
-)
-
-// Call is one use of a tool.
-type Call struct {
-	Tool   string
-	Effect Effect
-	// Server names the MCP server that has the tool.
-	Server  string
-	Path    string
-	Command string
-	// URLs are the addresses asked for and, after the call, those that answered.
-	URLs []string
-	// FirstLine is the line of the file at which a partial read starts, and 0 for a whole one.
-	FirstLine int
-	// Strings are all the strings of the input that the tool could act on or save.
-	Strings []string
 }
 
 // Verdict is the answer to a [BeforeTool] event.

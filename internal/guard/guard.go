@@ -11,8 +11,9 @@ import (
 	"time"
 
 	"github.com/airlock/airlock/internal/config"
+	"github.com/airlock/airlock/internal/flow"
 	"github.com/airlock/airlock/internal/guard/journal"
-	"github.com/airlock/airlock/internal/guard/session"
+	"github.com/airlock/airlock/internal/session"
 	"github.com/airlock/airlock/screen"
 )
 
@@ -25,6 +26,9 @@ type review struct {
 	event   *Event
 	now     time.Time
 	session *session.Session
+	gate    *flow.Gate
+	// plan is what the call would do, worked out on first use.
+	plan func() *flow.Plan
 
 	decision          Decision
 	forModel, forUser []string
@@ -35,13 +39,15 @@ type review struct {
 func (p *Policy) Decide(event *Event, now time.Time) Decision {
 	r := review{Policy: p, event: event, now: now, session: session.Open(p.Paths.State, event.Session)}
 	r.decision.Verdict = NoObjection
+	r.openGate()
+	r.learn()
 	if p.Approvals.Pause.Active(now) {
 		if event.Moment == SessionStart || event.Moment == Prompt {
 			r.tellUserOnce(fmt.Sprintf("airlock is paused until %s. To resume now: airlock pause off", p.Approvals.Pause.Until.Local().Format("15:04")))
 		}
 		// A pause must not let the agent make it last, nor save markers from before it.
 		if event.Moment == BeforeTool {
-			r.checkCall(protectItself, protectText)
+			r.checkCall(r.protectItself, r.protectText)
 		}
 		r.noteWholeFile()
 		return r.finish()
@@ -51,7 +57,7 @@ func (p *Policy) Decide(event *Event, now time.Time) Decision {
 	case SessionStart:
 		session.Prune(p.Paths.State, now)
 	case BeforeTool:
-		r.checkCall(checkBlocklist, protectItself, protectText)
+		r.checkCall(r.checkBlocklist, r.protectItself, r.checkFlows, r.protectText)
 	case AfterTool, Prompt:
 		r.screenResult()
 	}
@@ -115,7 +121,7 @@ func (p *Policy) RecordFailure(event *Event, now time.Time, action, cause string
 	r.record(journal.Entry{Action: action, Severity: screen.High, Category: string(screen.Unscreened), Reason: cause})
 	_ = journal.Write(p.Paths.State, p.Journal, r.entries)
 	// The agent counts a withheld file as read, and would let the model overwrite it.
-	if event.Replaceable && event.Call.Effect == ReadFile && p.Enforcing(now) {
+	if event.Replaceable && event.Call.Kind == flow.ReadFile && p.Enforcing(now) {
 		session.Open(p.Paths.State, event.Session).Add(redactedFile(event.Call.Path))
 	}
 }

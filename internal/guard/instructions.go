@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/airlock/airlock/internal/guard/session"
+	"github.com/airlock/airlock/internal/flow"
+	"github.com/airlock/airlock/internal/session"
 	"github.com/airlock/airlock/internal/textfile"
 	"github.com/airlock/airlock/screen"
 )
@@ -79,7 +80,7 @@ func (r *review) screenInstructionFile(path, text string) {
 		}
 	}
 	if slices.ContainsFunc(alarms, func(a alarm) bool { return a.action == warned }) && !told(model) {
-		if !isPlainName(name) {
+		if !flow.IsPlainName(name) {
 			name = "that was loaded into this conversation"
 		}
 		r.warnModel("the file " + name)

@@ -2,13 +2,13 @@ package guard
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/airlock/airlock/internal/config"
-	"github.com/airlock/airlock/internal/guard/session"
+	"github.com/airlock/airlock/internal/flow"
+	"github.com/airlock/airlock/internal/session"
 	"github.com/airlock/airlock/internal/shell"
 	"github.com/airlock/airlock/internal/textfile"
 	"github.com/airlock/airlock/screen"
@@ -19,35 +19,35 @@ const lostText = "lost_text"
 // protectText asks before screening could cost the user text: the model would
 // save a marker in place of a passage, or rewrite a file without a passage
 // that it never saw.
-func protectText(r *review, commands func() []shell.Command) (objection, bool) {
+func (r *review) protectText() (objection, bool) {
 	call := r.event.Call
-	if !r.Overwrite.Enabled || call.Effect == ReadFile || call.Effect == Search || call.Effect == Fetch {
+	if !r.Overwrite.Enabled || call.Kind == flow.ReadFile || call.Kind == flow.Search || call.Kind == flow.Fetch {
 		return objection{}, false
 	}
-	if id, ok := r.markerIn(call.Strings); ok && (call.Effect != Shell || !onlySearches(commands())) {
+	if id, ok := r.markerIn(call.Arguments); ok && (call.Kind != flow.Shell || !onlySearches(r.plan().Commands)) {
 		return objection{
-			Ask, lostText, "would save one of airlock's markers where the original text should be",
-			"Leave the marked passage out of the change. If the passage is harmless, the user can run: airlock allow " + id,
+			verdict: Ask, category: lostText, reason: "would save one of airlock's markers where the original text should be",
+			remedy: "Leave the marked passage out of the change. If the passage is harmless, the user can run: airlock allow " + id,
 		}, true
 	}
 	if len(r.session.Values(session.Redacted)) == 0 {
 		return objection{}, false
 	}
-	for _, file := range r.replacedFiles(commands) {
+	for _, file := range r.plan().ReplacedFiles() {
 		if info, err := os.Stat(file); err == nil && !info.IsDir() && r.session.Has(redactedFile(file)) {
 			return objection{
-				Ask, lostText, "would overwrite a file that the model saw only with a passage removed, and that passage would be lost",
-				"Edit just the lines that must change. To see the passage and the command that allows it, the user can run airlock scan on the file.",
+				verdict: Ask, category: lostText, reason: "would overwrite a file that the model saw only with a passage removed, and that passage would be lost",
+				remedy: "Edit just the lines that must change. To see the passage and the command that allows it, the user can run airlock scan on the file.",
 			}, true
 		}
 	}
 	return objection{}, false
 }
 
-func (r *review) markerIn(texts []string) (string, bool) {
+func (r *review) markerIn(arguments []flow.Argument) (string, bool) {
 	sound := sync.OnceValue(r.session.Sound)
-	for _, text := range texts {
-		for _, id := range screen.MarkerIDs(text) {
+	for _, argument := range arguments {
+		for _, id := range screen.MarkerIDs(argument.Value) {
 			if r.session.Has(session.Fact{Kind: session.Detection, Value: id}) || !sound() {
 				return id, true
 			}
@@ -61,53 +61,6 @@ func onlySearches(commands []shell.Command) bool {
 		saves := slices.ContainsFunc(slices.Concat(c.Replaces, c.Appends), func(file string) bool { return file != os.DevNull })
 		return saves || !slices.Contains([]string{"grep", "rg", "egrep", "fgrep", "cd", "head", "wc"}, c.Name)
 	})
-}
-
-// replacedFiles returns the files whose whole content a call would replace.
-func (r *review) replacedFiles(commands func() []shell.Command) (files []string) {
-	call := r.event.Call
-	if call.Effect == ReplaceFile || call.Effect == Unknown && call.Path != "" && soundsLikeReplacing(call.Tool) {
-		return []string{call.Path}
-	}
-	for _, c := range commands() {
-		for _, word := range slices.Concat(c.Replaces, replacedOperands(c)) {
-			if file, ok := r.pathIn(c, word); ok {
-				files = append(files, file)
-			}
-		}
-	}
-	return files
-}
-
-func soundsLikeReplacing(tool string) bool {
-	name := strings.ToLower(tool[strings.LastIndex(tool, "__")+1:])
-	return slices.ContainsFunc([]string{"write", "create", "save", "put_"}, func(verb string) bool { return strings.Contains(name, verb) })
-}
-
-func replacedOperands(c shell.Command) []string {
-	operands := slices.DeleteFunc(slices.Clone(c.Args), func(arg string) bool { return strings.HasPrefix(arg, "-") })
-	switch c.Name {
-	case "tee", "sponge":
-		if !slices.Contains(c.Args, "-a") && !slices.Contains(c.Args, "--append") {
-			return operands
-		}
-	case "truncate", "set-content", "out-file":
-		return operands
-	case "cp", "mv", "install", "rsync":
-		if last := len(operands) - 1; last > 0 {
-			// The target may be a folder.
-			replaced := []string{operands[last]}
-			for _, from := range operands[:last] {
-				replaced = append(replaced, filepath.Join(operands[last], filepath.Base(from)))
-			}
-			return replaced
-		}
-	case "dd":
-		if i := slices.IndexFunc(operands, func(arg string) bool { return strings.HasPrefix(arg, "of=") }); i >= 0 {
-			return []string{operands[i][len("of="):]}
-		}
-	}
-	return nil
 }
 
 func redactedFile(path string) session.Fact {
@@ -124,7 +77,7 @@ func (r *review) noteRedactedFiles(alarms []alarm) {
 		r.session.Add(redactedFile(path))
 		return
 	}
-	for _, file := range r.filesNamedBy(r.commands()) {
+	for _, file := range r.plan().NamedFiles() {
 		// A command names files that it does not print, so the passage must really be there.
 		text, err := textfile.Read(file, screen.MaxSize)
 		if err == nil && screen.Text(text, screen.Plain).Flagged() || slices.ContainsFunc(alarms, func(a alarm) bool { return a.isIn(text) }) {
@@ -136,11 +89,11 @@ func (r *review) noteRedactedFiles(alarms []alarm) {
 // noteWholeFile lifts the protection of a file that the model has now written, or seen all of unchanged.
 func (r *review) noteWholeFile() {
 	call := r.event.Call
-	if !r.event.Replaceable || call.Effect != ReplaceFile && call.Effect != ReadFile ||
+	if !r.event.Replaceable || call.Kind != flow.ReplaceFile && call.Kind != flow.ReadFile ||
 		len(r.session.Values(session.Redacted)) == 0 || !r.session.Has(redactedFile(call.Path)) {
 		return
 	}
-	if call.Effect == ReadFile {
+	if call.Kind == flow.ReadFile {
 		// An agent cuts a long file short even when it was asked for all of it.
 		file, err := textfile.Read(call.Path, screen.MaxSize)
 		breaks := strings.Count(strings.TrimSpace(file), "\n")
@@ -154,20 +107,4 @@ func (r *review) noteWholeFile() {
 func (a *alarm) isIn(text string) bool {
 	line, _, _ := strings.Cut(a.text[a.Span.Start:a.Span.End], "\n")
 	return line != "" && strings.Contains(text, strings.TrimSpace(line))
-}
-
-func (r *review) filesNamedBy(commands []shell.Command) (files []string) {
-	const most = 64
-	for _, c := range commands {
-		for _, word := range slices.Concat(c.Reads, c.Args, c.Values) {
-			if pattern, ok := r.pathIn(c, word); ok && len(files) < most {
-				matches, _ := filepath.Glob(pattern) // a bad pattern may still be a file's name
-				if matches == nil {
-					matches = []string{pattern}
-				}
-				files = append(files, matches[:min(len(matches), most)]...)
-			}
-		}
-	}
-	return files
 }

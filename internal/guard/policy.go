@@ -11,6 +11,7 @@ import (
 
 	"github.com/airlock/airlock/internal/address"
 	"github.com/airlock/airlock/internal/config"
+	"github.com/airlock/airlock/internal/flow"
 	"github.com/airlock/airlock/internal/guard/approval"
 	"github.com/airlock/airlock/internal/shell"
 	"github.com/airlock/airlock/screen"
@@ -127,20 +128,20 @@ func (p *Policy) isAlwaysScreened(file string) bool {
 }
 
 // screenerForCall returns the screener for a call's result, or nil.
-func (p *Policy) screenerForCall(call Call, texts []string) *screen.Screener {
+func (p *Policy) screenerForCall(call flow.Call, texts []string) *screen.Screener {
 	switch {
 	case call.Server != "":
 		if slices.ContainsFunc(p.Sources.UnscreenedServers, func(name string) bool { return strings.TrimSpace(name) == call.Server }) {
 			return nil
 		}
-	case call.Effect == Fetch:
+	case call.Kind == flow.Fetch:
 		hosts := slices.Concat(p.Sources.UnscreenedHosts, p.approvedHosts(approval.Host))
 		if len(call.URLs) > 0 && !slices.ContainsFunc(call.URLs, func(url string) bool { return !hosts.Covers(url) }) {
 			return nil
 		}
-	case call.Effect == ReadFile:
+	case call.Kind == flow.ReadFile:
 		return p.ScreenerForFile(call.Path)
-	case call.Effect == Search:
+	case call.Kind == flow.Search:
 		if screener := p.ScreenerForFile(call.Path); screener != p.screener && !slices.ContainsFunc(texts, p.quotesAlwaysScreened) {
 			return screener
 		}

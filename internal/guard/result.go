@@ -8,8 +8,9 @@ import (
 
 	"github.com/airlock/airlock/internal/atomicfile"
 	"github.com/airlock/airlock/internal/config"
-	"github.com/airlock/airlock/internal/guard/session"
+	"github.com/airlock/airlock/internal/flow"
 	"github.com/airlock/airlock/internal/secret"
+	"github.com/airlock/airlock/internal/session"
 	"github.com/airlock/airlock/internal/statefile"
 	"github.com/airlock/airlock/screen"
 )
@@ -97,9 +98,9 @@ func (r *review) source() source {
 	switch call := r.event.Call; {
 	case r.event.Moment == Prompt:
 		return source{name: "a notification"}
-	case call.Effect == ReadFile:
+	case call.Kind == flow.ReadFile:
 		return source{name: r.relative(call.Path), firstLine: max(call.FirstLine, 1)}
-	case call.Effect == Shell:
+	case call.Command != "":
 		return source{prefix: "the output of ", name: call.Command}
 	case len(call.URLs) > 0:
 		return source{name: call.URLs[0]}
@@ -137,4 +138,15 @@ func (r *review) quarantine(alarms []alarm) {
 			r.forUser = append(r.forUser, "  The original is kept in "+displayed(path))
 		}
 	}
+}
+
+// withoutFindings blanks the flagged passages of a text.
+func withoutFindings(text string, screener *screen.Screener) string {
+	kept := []byte(text)
+	for _, f := range screener.Screen(text, screen.Plain).Findings {
+		for i := f.Passage.Start; f.Flagged() && i < f.Passage.End; i++ {
+			kept[i] = '\n'
+		}
+	}
+	return string(kept)
 }

@@ -9,7 +9,7 @@ import (
 // and drops all quoting, so it errs towards more commands than would run.
 func Guess(line string) []Command {
 	const mostCommands = 1 << 16
-	line = strings.NewReplacer(`"`, "", "'", "").Replace(line)
+	line = strings.NewReplacer(`"`, "", "'", "", holeMark, "").Replace(line)
 	var commands []Command
 	for part := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(";&|(){}`\n", r) }) {
 		part, redirected, _ := strings.Cut(part, ">")
@@ -17,7 +17,7 @@ func Guess(line string) []Command {
 		// Arguments may follow a redirection.
 		words := append(strings.Fields(part), c.Replaces[min(1, len(c.Replaces)):]...)
 		if rest := withoutPreamble(words); len(rest) > 0 {
-			c.Name, c.Args = programName(rest[0]), rest[1:]
+			c.Program, c.Name, c.Args = rest[0], programName(rest[0]), rest[1:]
 		}
 		c.Values = slices.Clip(words[:len(words)-len(c.Args)])
 		if n := len(commands); n == mostCommands {
@@ -33,8 +33,8 @@ func Guess(line string) []Command {
 func withoutPreamble(words []string) []string {
 	keywords := []string{"if", "then", "elif", "else", "while", "until", "do", "!", "eval"}
 	for len(words) > 0 {
-		words, _ = unwrap(words, nil)
-		if word := words[0]; !slices.Contains(keywords, word) && !isShell(programName(word)) && word[0] != '-' && !strings.Contains(word, "=") {
+		words = unwrap(new(Command), words)
+		if word := words[0]; !slices.Contains(keywords, word) && !IsShell(programName(word)) && word[0] != '-' && !strings.Contains(word, "=") {
 			break
 		}
 		words = words[1:]

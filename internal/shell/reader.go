@@ -13,6 +13,10 @@ import (
 type reader struct {
 	commands  []Command
 	variables map[string]string
+	arguments []string
+	functions map[string]*syntax.Stmt
+	// piped is what the commands being read get as their input.
+	piped Range
 	// folder is where cd has led, and previous where it led from.
 	folder, previous string
 	// feeding counts the pipes and substitutions that the output goes into.
@@ -35,7 +39,7 @@ func (r *reader) script(text string) {
 	if !r.spend(len(text) + 64) {
 		return
 	}
-	file, err := parseScript(strings.ReplaceAll(text, Unknown, "${_}"))
+	file, err := parseScript(r.holesAsVariables(text))
 	if err != nil {
 		r.err = err
 		return
@@ -50,10 +54,10 @@ func (r *reader) walk(node syntax.Node) {
 			r.statement(node)
 		case *syntax.Word:
 			r.word(node)
-		case *syntax.WordIter:
-			values := r.words(node.Items)
-			r.commands = append(r.commands, Command{Values: values, Folder: r.folder})
-			delete(r.variables, node.Name.Value)
+		case *syntax.ForClause:
+			r.loop(node)
+		case *syntax.FuncDecl:
+			r.declare(node)
 		case nil: // the end of a node that the default case opened
 			r.depth--
 		default:
@@ -75,16 +79,27 @@ func (r *reader) statement(statement *syntax.Stmt) {
 	if r.err != nil {
 		return
 	}
-	c := Command{Feeds: r.feeding > 0, Folder: r.folder}
+	c := Command{Feeds: r.feeding > 0, Folder: r.folder, Piped: r.piped}
 	r.redirect(&c, statement.Redirs)
 	var words []string
+	defer func(piped Range) { r.piped = piped }(r.piped)
+	_, isCall := statement.Cmd.(*syntax.CallExpr)
+	if !isCall && statement.Cmd != nil && (c.Reads != nil || c.Input != "") {
+		// A group reads its redirected input as if from cat.
+		r.commands = append(r.commands, Command{Name: "cat", Reads: c.Reads, Input: c.Input, Feeds: true, Folder: r.folder})
+		r.piped, c.Reads, c.Input = Range{len(r.commands) - 1, len(r.commands)}, nil, ""
+	}
+	first := len(r.commands)
 	switch node := statement.Cmd.(type) {
 	case nil:
 	case *syntax.CallExpr:
-		c.Values = r.assign(node.Assigns)
+		r.assign(&c, node.Assigns)
 		words = r.words(node.Args)
 	case *syntax.DeclClause:
-		c.Values = r.assign(node.Args)
+		r.assign(&c, node.Args)
+		if !slices.ContainsFunc(node.Args, func(a *syntax.Assign) bool { return a.Name != nil }) {
+			words = []string{node.Variant.Value} // with no name, it prints them all
+		}
 	case *syntax.BinaryCmd:
 		r.chain(node)
 	case *syntax.Subshell:
@@ -93,13 +108,26 @@ func (r *reader) statement(statement *syntax.Stmt) {
 	default:
 		r.walk(node)
 	}
-	if words, c.Values = unwrap(words, c.Values); len(words) > 0 {
-		c.Name, c.Args = programName(words[0]), words[1:]
+	if !isCall {
+		c.Inner = Range{first, len(r.commands)}
 	}
-	if c.Name != "" || c.Values != nil || len(statement.Redirs) > 0 {
-		r.commands = append(r.commands, c)
-		r.follow(c)
+	r.add(c, words, len(statement.Redirs) > 0)
+}
+
+func (r *reader) add(c Command, words []string, redirected bool) {
+	if words = unwrap(&c, words); len(words) > 0 {
+		c.Program, c.Name, c.Args = words[0], programName(words[0]), words[1:]
 	}
+	if c.Name == "" && c.Values == nil && !redirected {
+		return
+	}
+	r.commands = append(r.commands, c)
+	if c.Name == "" {
+		return
+	}
+	at := len(r.commands) - 1
+	r.follow(c)
+	r.commands[at].Inner = Range{at + 1, len(r.commands)}
 }
 
 // chain reads commands joined by &&, || and |. They nest to the left, and a
@@ -117,21 +145,23 @@ func (r *reader) chain(last *syntax.BinaryCmd) {
 	}
 	for i, statement := range slices.Backward(statements) {
 		if isPipe(last) && i > 0 {
-			r.fed(statement)
+			r.piped = r.fed(statement)
 		} else {
 			r.statement(statement)
 		}
 	}
 }
 
-func (r *reader) fed(statements ...*syntax.Stmt) {
-	folder := r.folder
+// fed reads commands whose output goes to another, and returns them.
+func (r *reader) fed(statements ...*syntax.Stmt) Range {
+	folder, first := r.folder, len(r.commands)
 	r.feeding++
 	for _, statement := range statements {
 		r.statement(statement)
 	}
 	r.feeding--
 	r.folder = folder
+	return Range{first, len(r.commands)}
 }
 
 // follow handles the commands that change the folder or run a script of their own.
@@ -152,29 +182,39 @@ func (r *reader) follow(c Command) {
 		}
 	case c.Name == "eval":
 		r.script(strings.Join(c.Args, " "))
-	case isShell(c.Name):
-		if script := scriptOf(c); script != "" {
-			r.script(script)
+	case IsShell(c.Name):
+		if script, args := ScriptOf(c); script != "" {
+			r.withArguments(args, func() { r.script(script) })
 			r.folder = c.Folder
 		}
+	case c.Name == "read", c.Name == "mapfile", c.Name == "readarray":
+		for _, name := range c.Args {
+			r.variables[name] = Range{len(r.commands) - 1, len(r.commands)}.hole()
+		}
+	case c.Name == "find":
+		r.followFind(c)
+	case r.functions[c.Program] != nil:
+		r.call(c)
 	}
 }
 
-func isShell(name string) bool {
+// IsShell reports whether a program is a shell of this syntax.
+func IsShell(name string) bool {
 	return slices.Contains([]string{"sh", "bash", "zsh", "dash", "ksh"}, name)
 }
 
-// scriptOf returns what a shell is given to run: its first operand after -c, or else its input.
-func scriptOf(c Command) string {
+// ScriptOf returns what a shell is given to run, and with what arguments: its
+// first operand after -c, or else its here-document.
+func ScriptOf(c Command) (script string, args []string) {
 	inline := false
 	for i, arg := range c.Args {
 		if strings.HasPrefix(arg, "-") {
 			inline = inline || !strings.HasPrefix(arg, "--") && strings.Contains(arg, "c")
 		} else if inline && (!strings.HasPrefix(c.Args[i-1], "-") || !strings.HasSuffix(c.Args[i-1], "o")) { // -o takes a value
-			return arg
+			return arg, c.Args[min(i+2, len(c.Args)):]
 		}
 	}
-	return c.Input
+	return c.Input, nil
 }
 
 func (r *reader) redirect(c *Command, redirects []*syntax.Redirect) {
@@ -198,15 +238,17 @@ func (r *reader) redirect(c *Command, redirects []*syntax.Redirect) {
 	}
 }
 
-func (r *reader) assign(assigns []*syntax.Assign) (values []string) {
+func (r *reader) assign(c *Command, assigns []*syntax.Assign) {
 	for _, assign := range assigns {
 		if assign.Index != nil {
 			r.walk(assign.Index)
 		}
 		if assign.Array != nil {
+			first := len(c.Values)
 			for _, element := range assign.Array.Elems {
-				values = append(values, r.word(element.Value))
+				c.assign(assign.Name.Value, r.word(element.Value))
 			}
+			r.variables[assign.Name.Value] = strings.Join(c.Values[first:], " ")
 		}
 		if assign.Naked || assign.Array != nil {
 			r.word(assign.Value)
@@ -216,7 +258,11 @@ func (r *reader) assign(assigns []*syntax.Assign) (values []string) {
 		if start := r.variables[assign.Name.Value]; assign.Append && r.spend(len(start)) {
 			value = start + value
 		}
-		r.variables[assign.Name.Value], values = value, append(values, value)
+		r.variables[assign.Name.Value] = value
+		c.assign(assign.Name.Value, value)
 	}
-	return values
+}
+
+func (c *Command) assign(name, value string) {
+	c.Variables, c.Values = append(c.Variables, name), append(c.Values, value)
 }

@@ -22,17 +22,21 @@ var (
 	ErrSyntax   = errors.New("the command is not valid shell")
 )
 
-// Unknown stands in a word for a part that only running the line would tell.
-const Unknown = "\x00"
-
 // Command is one program that the line would start.
 type Command struct {
 	// Name is the program without its folder, after wrappers such as sudo and env.
 	// It is empty if there are only assignments or redirections.
 	Name string
+	// Program is the word that names it.
+	Program string
+	// Args, like every word here, may have [Holes].
 	Args []string
-	// Values are those of the variables assigned.
-	Values []string
+	// Values are those of the variables assigned, and Variables their names.
+	Values, Variables []string
+	// Piped are the commands whose output is this one's input.
+	Piped Range
+	// Inner are the commands of a group that this command redirects, or of the script that it runs.
+	Inner Range
 	// Input is the text of a here-document or here-string.
 	Input string
 	// Reads, Replaces and Appends are the files of redirections.
@@ -46,13 +50,25 @@ type Command struct {
 // Parse returns the commands of a line in order, including those in
 // substitutions and in the scripts given to sh -c and eval.
 func Parse(line string) ([]Command, error) {
-	if len(line) > MaxSize {
-		return nil, ErrTooLarge
+	return Extend(nil, strings.ReplaceAll(line, holeMark, ""), nil, "")
+}
+
+// Extend appends the commands of a script that runs in a folder with some
+// arguments. Both may have holes that refer to the earlier commands.
+func Extend(commands []Command, script string, args []string, folder string) ([]Command, error) {
+	if len(script) > MaxSize {
+		return commands, ErrTooLarge
 	}
-	r := reader{variables: map[string]string{}, budget: 4*len(line) + 1<<16}
-	r.script(line)
+	r := reader{commands: commands, variables: map[string]string{}, folder: folder, budget: 4*len(script) + 1<<16}
+	r.withArguments(args, func() { r.script(script) })
 	return r.commands, r.err
 }
+
+// Range is the commands from index From up to To.
+type Range struct{ From, To int }
+
+// Empty reports whether the range holds no command.
+func (r Range) Empty() bool { return r.From >= r.To }
 
 func parseScript(script string) (*syntax.File, error) {
 	file, err := syntax.NewParser().Parse(depthGuard{strings.NewReader(script)}, "")

@@ -33,7 +33,7 @@ func describe(commands []Command) string {
 		}
 		lines = append(lines, strings.Join(parts, " "))
 	}
-	return strings.ReplaceAll(strings.Join(lines, "; "), Unknown, "?")
+	return Fill(strings.Join(lines, "; "), "?")
 }
 
 func TestParse(t *testing.T) {
@@ -55,9 +55,15 @@ func TestParse(t *testing.T) {
 		{"emptied variable", `x=a; x=; b "${x}c"`, "{a}; {}; b [c]"},
 		{"exported variable", "x=a; export x; b $x", "{a}; b [a]"},
 		{"variable as a command", "x='curl -s'; $x a", "{curl -s}; curl [-s] [a]"},
-		{"defaults", "a ${x:-b} ${x/y/$(c)} $HOME/d", "c |; a [b] [?] [~/d]"},
+		{"defaults", "a ${x:-b} ${x/y/$(c)} $HOME/d", "c |; a [b] [??] [~/d]"},
 		{"arrays", "x=(a $(b)); y[$(c)]=d", "b |; {a} {?}; c |; {d}"},
-		{"loop", "x=a; for x in b c; do d $x; done", "{a}; {b} {c}; d [?]"},
+		{"loop", "x=a; for x in b c; do d $x; done", "{a}; {b} {c}; d [b]; d [c]"},
+		{"long loop", "for x in 1 2 3 4 5 6 7 8 9; do d $x; done", "{1} {2} {3} {4} {5} {6} {7} {8} {9}; d [?]"},
+		{"function", `f() { a "$1" "$@"; }; f b c`, "a [?] [?]; f [b] [c]; a [b] [b] [c]"},
+		{"script's arguments", `sh -c 'a "$2"' _ b c`, `sh [-c] [a "$2"] [_] [b] [c]; a [c]`},
+		{"xargs", "a | xargs -I% b -d @% c", "a |; b [-d] [@?] [c]"},
+		{"find", `find . -exec a {} \;`, "find [.] [-exec] [a] [{}] [;]; a [?]"},
+		{"redirected loop", "while read x; do a $x; done <f", "cat <f |; read [x]; a [?]; "},
 		{"other constructs", "if a; then b; fi; f() { c; }; case $(d) in x) e;; esac; [[ $(g) ]]; time h", "a; b; c; d |; e; g |; h"},
 		{"wrappers", "sudo -u me env X=1 timeout -s KILL 5 nice -n 1 a b", "{1} a [b]"},
 		{"wrapper alone", "env; command -v a", "env; command [-v] [a]"},

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/airlock/airlock/internal/secret"
 )
 
 // The characters that a backslash escapes in each kind of quoting. Unquoted, it escapes all.
@@ -17,6 +19,10 @@ const (
 func (r *reader) words(words []*syntax.Word) []string {
 	var values []string
 	for _, word := range words {
+		if r.isAllArguments(word) {
+			values = append(values, r.arguments...)
+			continue
+		}
 		value := r.word(word)
 		// An unquoted variable is split, which is how $CURL becomes a command with its options.
 		if _, isVariable := word.Parts[0].(*syntax.ParamExp); isVariable && len(word.Parts) == 1 {
@@ -55,37 +61,58 @@ func (r *reader) part(part syntax.WordPart, quoting string) string {
 	case *syntax.ParamExp:
 		return r.variable(part)
 	case *syntax.CmdSubst:
-		r.fed(part.Stmts...)
+		return r.fed(part.Stmts...).hole()
 	case *syntax.ProcSubst:
-		r.fed(part.Stmts...)
-	default:
-		r.walk(part)
+		return r.fed(part.Stmts...).hole()
 	}
-	return Unknown
+	r.walk(part)
+	return Range{}.hole()
 }
 
+// variable returns a variable's value. What an operator such as ${x:0:8} makes
+// of it is not worked out, so that result is a hole with the same origins.
 func (r *reader) variable(v *syntax.ParamExp) string {
-	if v.Param == nil || v.Length || v.Excl || v.Index != nil || v.Slice != nil || v.Repl != nil {
+	if v.Param == nil || v.Length {
 		r.walk(v)
-		return Unknown
+		return Range{}.hole()
 	}
-	value, known := r.variables[v.Param.Value]
-	if v.Exp != nil {
-		fallback := r.word(v.Exp.Word)
-		if v.Exp.Op != syntax.DefaultUnset && v.Exp.Op != syntax.DefaultUnsetOrNull {
-			return Unknown
-		}
-		if !known {
-			return fallback
-		}
+	name := v.Param.Value
+	value, known := r.variables[name]
+	switch {
+	case known:
+		r.spend(len(value))
+	case name == "HOME":
+		value = "~"
+	case name == "PWD":
+		value = "."
+	default:
+		value = holeMark + "$" + name + holeMark
 	}
 	switch {
-	case known && r.spend(len(value)):
-		return value
-	case v.Param.Value == "HOME":
-		return "~"
+	case r.err != nil:
+		return ""
+	case v.Excl || v.Slice != nil || v.Repl != nil:
+		r.walk(v)
+		return holesOnly(value)
+	case v.Index != nil:
+		r.walk(v.Index)
 	}
-	return Unknown
+	if v.Exp == nil {
+		return value
+	}
+	switch other := r.word(v.Exp.Word); v.Exp.Op {
+	case syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AssignUnset, syntax.AssignUnsetOrNull:
+		// The default says what kind of value to expect, unless a credential may take its place.
+		if !known && other != "" && !secret.IsCredentialName(name) {
+			return other
+		}
+	case syntax.AlternateUnset, syntax.AlternateUnsetOrNull:
+		return other
+	case syntax.ErrorUnset, syntax.ErrorUnsetOrNull:
+	default:
+		return holesOnly(value)
+	}
+	return value
 }
 
 // unescapeC reads the inside of $'…'. Package expand does too, but links os/user and with it cgo.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/airlock/airlock/internal/agent/jsonstrings"
 	"github.com/airlock/airlock/internal/config"
+	"github.com/airlock/airlock/internal/flow"
 	"github.com/airlock/airlock/internal/guard"
 )
 
@@ -33,7 +34,7 @@ var ErrMalformed = errors.New("the event is not the JSON that Claude Code sends"
 // Payload is one hook event as Claude Code sent it.
 type Payload struct {
 	name, session, agent, folder string
-	tool, server                 string
+	tool, server, callID         string
 	prompt, file                 string
 	input                        jsonstrings.Value
 	// output is a tool's result, or its error.
@@ -83,6 +84,8 @@ func (p *Payload) decodeField(decoder *jsontext.Decoder, data []byte, key string
 		text = &p.folder
 	case "tool_name":
 		text = &p.tool
+	case "tool_use_id":
+		text = &p.callID
 	case "prompt":
 		text = &p.prompt
 	case "file_path":
@@ -134,6 +137,7 @@ func (p *Payload) Event(paths config.Paths, project string) (*guard.Event, bool)
 		if strings.HasPrefix(strings.TrimSpace(p.prompt), "<task-notification>") {
 			e.Texts = []string{p.prompt}
 		} else {
+			e.Request = p.prompt
 			e.Instructions = append(e.Instructions, files.namedIn(p.prompt, folder)...)
 		}
 	case preToolUse:
@@ -141,7 +145,7 @@ func (p *Payload) Event(paths config.Paths, project string) (*guard.Event, bool)
 	case postToolUse, postToolUseFailure:
 		e.Moment, e.Call = guard.AfterTool, p.call(paths, folder)
 		e.Texts, e.Replaceable = p.shownTexts(), p.name == postToolUse && !p.foreign
-		if e.Call.Effect == guard.ReadFile {
+		if e.Call.Kind == flow.ReadFile {
 			e.Instructions = files.above(e.Call.Path)
 		} else if p.tool == "Skill" {
 			e.Instructions = files.ofSkill(p.input.Field("skill"))

@@ -8,53 +8,59 @@ import (
 
 	"github.com/airlock/airlock/internal/agent/jsonstrings"
 	"github.com/airlock/airlock/internal/config"
-	"github.com/airlock/airlock/internal/guard"
+	"github.com/airlock/airlock/internal/flow"
 )
 
 const alphanumerics = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
 
-func effectOf(tool string) guard.Effect {
+func kindOf(tool string) flow.ToolKind {
 	switch tool {
-	case "Bash", "Monitor", "PowerShell":
-		return guard.Shell
+	case "Bash", "Monitor":
+		return flow.Shell
+	case "PowerShell":
+		return flow.PowerShell
+	case "WebSearch":
+		return flow.WebSearch
+	case "CronCreate", "RemoteTrigger":
+		return flow.Schedule
 	case "Read":
-		return guard.ReadFile
+		return flow.ReadFile
 	case "Grep", "Glob":
-		return guard.Search
+		return flow.Search
 	case "Write":
-		return guard.ReplaceFile
+		return flow.ReplaceFile
 	case "Edit", "MultiEdit", "NotebookEdit":
-		return guard.EditFile
+		return flow.EditFile
 	case "WebFetch":
-		return guard.Fetch
-	case "Agent", "Task", "TodoWrite", "TaskCreate", "TaskUpdate", "AskUserQuestion", "ExitPlanMode", "SendMessage", "WebSearch", "Skill", "ToolSearch":
-		return guard.Inert
+		return flow.Fetch
+	case "Agent", "Task", "TodoWrite", "TaskCreate", "TaskUpdate", "AskUserQuestion", "ExitPlanMode", "SendMessage", "Skill", "ToolSearch":
+		return flow.Inert
 	}
-	return guard.Unknown
+	return flow.Unknown
 }
 
-func (p *Payload) call(paths config.Paths, folder string) guard.Call {
+func (p *Payload) call(paths config.Paths, folder string) flow.Call {
 	in := p.input
-	call := guard.Call{Tool: p.tool, Effect: effectOf(p.tool), Server: p.server, Command: in.Field("command")}
+	call := flow.Call{ID: p.callID, Replaced: in.Field("old_string"), Tool: p.tool, Kind: kindOf(p.tool), Server: p.server, Command: in.Field("command")}
 	if name, isMCP := strings.CutPrefix(p.tool, "mcp__"); isMCP && call.Server == "" {
 		call.Server = name[:max(strings.LastIndex(name, "__"), 0)]
 	} else if p.tool == "ReadMcpResourceTool" {
 		call.Server = in.Field("server")
 	}
-	if path := cmp.Or(in.Field("file_path"), in.Field("notebook_path"), in.Field("path")); path != "" || call.Effect == guard.Search {
+	if path := cmp.Or(in.Field("file_path"), in.Field("notebook_path"), in.Field("path")); path != "" || call.Kind == flow.Search {
 		call.Path = paths.Expand(path, folder)
 	}
-	if call.Effect == guard.Fetch || call.Effect == guard.Unknown {
+	if call.Kind == flow.Fetch || call.Kind == flow.Unknown {
 		call.URLs = slices.DeleteFunc([]string{in.Field("url"), in.Field("uri"), p.output.Field("url")}, func(url string) bool { return url == "" })
 	}
 	if offset, limit := in.Field("offset"), in.Field("limit"); offset != "" || limit != "" {
 		line, _ := strconv.Atoi(offset)
 		call.FirstLine = max(line, 1)
 	}
-	for _, s := range in.Strings {
+	for _, s := range slices.Concat(in.Strings, in.Numbers) {
 		// A marker in the text to find only makes the edit fail.
-		if !s.IsKey && s.Key != "old_string" && (s.Key != "description" || call.Effect != guard.Shell) {
-			call.Strings = append(call.Strings, s.Text)
+		if !s.IsKey && s.Key != "old_string" && (s.Key != "description" || call.Kind != flow.Shell) {
+			call.Arguments = append(call.Arguments, flow.Argument{Name: s.Key, Value: s.Text})
 		}
 	}
 	return call
@@ -65,9 +71,9 @@ func (p *Payload) call(paths config.Paths, folder string) guard.Call {
 func (p *Payload) shownTexts() []string {
 	texts := make([]string, 0, len(p.output.Strings))
 	p.shown = make([]int, 0, len(p.output.Strings))
-	effect := effectOf(p.tool)
+	kind := kindOf(p.tool)
 	for i, s := range p.output.Strings {
-		if s.Text != "" && !p.isLabel(s) && !isPicture(s) && !p.isEcho(effect, s) {
+		if s.Text != "" && !p.isLabel(s) && !isPicture(s) && !p.isEcho(kind, s) {
 			texts, p.shown = append(texts, s.Text), append(p.shown, i)
 		}
 	}
@@ -85,13 +91,13 @@ func (p *Payload) isLabel(s jsonstrings.String) bool {
 
 // isEcho reports whether a string only repeats the call. After a change to a
 // file the model gets one line of status, and the rest draws the user's diff.
-func (p *Payload) isEcho(effect guard.Effect, s jsonstrings.String) bool {
+func (p *Payload) isEcho(kind flow.ToolKind, s jsonstrings.String) bool {
 	switch {
-	case effect == guard.ReplaceFile || effect == guard.EditFile:
+	case kind == flow.ReplaceFile || kind == flow.EditFile:
 		return slices.Contains([]string{"content", "originalFile", "oldString", "newString", "lines", "patch", "new_source", "original_file", "updated_file"}, s.Key)
-	case effect == guard.Shell:
+	case kind == flow.Shell:
 		return s.Key == "lines"
-	case effect == guard.Inert && s.Depth == 1 && !s.IsKey:
+	case (kind == flow.Inert || kind == flow.WebSearch) && s.Depth == 1 && !s.IsKey:
 		return s.Text == p.input.Field(s.Key)
 	}
 	return false

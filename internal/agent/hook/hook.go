@@ -110,6 +110,7 @@ func (r *run) work(setDeadline func(time.Duration)) outcome {
 	if !handled && decodeErr == nil {
 		return outcome{}
 	}
+	event.Run = os.Getenv(guard.RunVariable)
 	r.event.Store(event)
 	policy := guard.LoadPolicy(paths, event.Project)
 	r.policy.Store(policy)

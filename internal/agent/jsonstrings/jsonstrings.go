@@ -25,8 +25,8 @@ type String struct {
 type Value struct {
 	Raw     []byte
 	Strings []String
-	// numbers are the outermost object's, as written.
-	numbers []String
+	// Numbers are the outermost object's, as written.
+	Numbers []String
 }
 
 // NewDecoder reads data as JavaScript does: a lone surrogate is no error, and
@@ -67,7 +67,7 @@ func Read(decoder *jsontext.Decoder, data []byte) (Value, error) {
 			v.Strings = append(v.Strings, s)
 		case '0':
 			if depth == 1 && key != "" {
-				v.numbers = append(v.numbers, String{Text: token.String(), Key: key, Depth: depth})
+				v.Numbers = append(v.Numbers, String{Text: token.String(), Key: key, Depth: depth})
 			}
 		}
 		if depth == 0 {
@@ -89,7 +89,7 @@ func unquote(quoted []byte) string {
 
 // Field returns the string or number of the outermost object's member, or "".
 func (v Value) Field(name string) (text string) {
-	for _, list := range [...][]String{v.numbers, v.Strings} {
+	for _, list := range [...][]String{v.Numbers, v.Strings} {
 		for i := range list {
 			if s := &list[i]; s.Depth == 1 && s.Key == name && !s.IsKey {
 				text = s.Text

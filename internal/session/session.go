@@ -10,6 +10,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,7 +25,7 @@ import (
 // Kind is the sort of a [Fact].
 type Kind string
 
-// The kinds of fact.
+// The kinds of fact about screening. Package flow has its own.
 const (
 	Detection Kind = "detection" // the ID of a flagged passage, and of its markers
 	Redacted  Kind = "redacted"  // a file that the model has seen only with a passage removed
@@ -43,17 +44,18 @@ func (f Fact) line() string { return string(f.Kind) + " " + strconv.Quote(f.Valu
 
 const (
 	header = "airlock session 1\n"
-	// maxSize is when a file is rewritten without its oldest facts.
-	maxSize = 4 << 20
+	// maxSize is when a file is rewritten with fewer facts.
+	maxSize = 1 << 20
 	maxAge  = 30 * 24 * time.Hour
 )
 
 // Session is one process's view of a session.
 type Session struct {
-	path string
-	log  string
-	read bool
-	err  error
+	path   string
+	log    string
+	read   bool
+	err    error
+	prints map[string]*Prints
 }
 
 func folder(state string) string { return filepath.Join(state, "sessions") }
@@ -89,7 +91,17 @@ func (s *Session) load() string {
 // Has reports whether the fact is known.
 func (s *Session) Has(f Fact) bool {
 	log, line := s.load(), f.line()
-	return strings.LastIndex(log, "\n+"+line) > strings.LastIndex(log, "\n-"+line)
+	// Searching forwards is many times faster than backwards.
+	for known := false; ; {
+		i := strings.Index(log, line)
+		if i < 0 {
+			return known
+		}
+		if i > 1 && log[i-2] == '\n' {
+			known = log[i-1] == '+'
+		}
+		log = log[i+len(line)-1:]
+	}
 }
 
 // Values returns what is known of one kind, oldest first.
@@ -123,8 +135,14 @@ func (s *Session) Forget(facts ...Fact) { s.change("-", facts) }
 // once, since one result can bring thousands of facts.
 func (s *Session) pending(sign string, facts []Fact) string {
 	known := map[string]bool{}
-	for line := range strings.Lines(s.load()) {
-		known[line[1:]] = line[0] == '+'
+	if few := len(facts) < 16; few {
+		for _, f := range facts {
+			known[f.line()] = s.Has(f)
+		}
+	} else {
+		for line := range strings.Lines(s.load()) {
+			known[line[1:]] = line[0] == '+'
+		}
 	}
 	var lines strings.Builder
 	for _, f := range facts {
@@ -154,10 +172,31 @@ func (s *Session) change(sign string, facts []Fact) (changed bool) {
 		if len(s.log) < maxSize {
 			return statefile.Append(s.path+".facts", []byte(lines))
 		}
-		_, newer, _ := strings.Cut(s.log[len(s.log)/2:], "\n")
-		return atomicfile.Write(s.path+".facts", []byte(header+newer+lines), statefile.FileMode)
+		return atomicfile.Write(s.path+".facts", []byte(compacted(s.log)+lines), statefile.FileMode)
 	}))
 	return changed
+}
+
+// compacted keeps the first and the last facts of each kind, so that a flood
+// of one kind cannot make the session forget another.
+func compacted(log string) string {
+	const keptEachEnd = 32 << 10
+	kindOf := func(line string) string {
+		kind, _, _ := strings.Cut(line[1:], " ")
+		return kind
+	}
+	total, seen := map[string]int{}, map[string]int{}
+	for line := range strings.Lines(log) {
+		total[kindOf(line)] += len(line)
+	}
+	var kept strings.Builder
+	for line := range strings.Lines(log) {
+		kind := kindOf(line)
+		if seen[kind] += len(line); seen[kind] <= keptEachEnd || total[kind]-seen[kind] < keptEachEnd {
+			kept.WriteString(line)
+		}
+	}
+	return kept.String()
 }
 
 // Sound reports whether the file is undamaged and can be written, and so whether a missing fact means anything.
@@ -166,19 +205,37 @@ func (s *Session) Sound() bool {
 	return strings.HasPrefix(s.load(), header) && s.err == nil
 }
 
-// Prune deletes the files of sessions that have long been idle.
-func Prune(state string, now time.Time) {
-	entries, _ := os.ReadDir(folder(state)) // tidying is retried at the next session's start
+// List returns the IDs of the sessions in a state folder, the one most lately active first.
+func List(state string) []string {
+	latest := lastActive(state)
+	return slices.SortedFunc(maps.Keys(latest), func(a, b string) int { return latest[b].Compare(latest[a]) })
+}
+
+func lastActive(state string) map[string]time.Time {
+	entries, _ := os.ReadDir(folder(state)) // no folder is no session
 	latest := map[string]time.Time{}
-	id := func(entry os.DirEntry) string { return strings.TrimSuffix(entry.Name(), filepath.Ext(entry.Name())) }
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && info.ModTime().After(latest[id(entry)]) {
-			latest[id(entry)] = info.ModTime()
+		id, _, _ := strings.Cut(entry.Name(), ".")
+		if info, err := entry.Info(); err == nil && info.ModTime().After(latest[id]) {
+			latest[id] = info.ModTime()
 		}
 	}
+	return latest
+}
+
+// Prune deletes the files of sessions that have long been idle.
+func Prune(state string, now time.Time) {
+	latest := lastActive(state)
+	entries, _ := os.ReadDir(folder(state)) // tidying is retried at the next session's start
 	for _, entry := range entries {
-		if now.Sub(latest[id(entry)]) > maxAge {
+		if id, _, _ := strings.Cut(entry.Name(), "."); now.Sub(latest[id]) > maxAge {
 			_ = os.Remove(filepath.Join(folder(state), entry.Name()))
 		}
 	}
+}
+
+// Delete removes the facts of a session that has no fingerprints.
+func (s *Session) Delete() {
+	s.fail(os.Remove(s.path + ".facts"))
+	s.fail(os.Remove(s.path + ".lock"))
 }

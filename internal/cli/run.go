@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/airlock/airlock/internal/agent/claude/install"
+	"github.com/airlock/airlock/internal/flow"
+	"github.com/airlock/airlock/internal/guard"
+)
+
+func newRun() *cobra.Command {
+	var allowed []string
+	cmd := &cobra.Command{
+		Use:   "run [--allow WHAT]... -- COMMAND [ARGUMENT...]",
+		Short: "Run an agent unattended, with grants for this run only",
+		Long: `Run an agent unattended. With nobody to answer, a question is a refusal; this
+lists the refusals afterwards. It exits 1 if there were any, and 2 if the command failed.
+
+--allow takes a question's ID, a host, a path that starts with ./ or ~/, or one of:
+  push      to the project's own remotes
+  publish   to the project's own repository, or a package
+  install   from any address
+Only an ID lets a secret out, and nothing lets the agent change airlock.`,
+		Example: `  airlock run --allow push --allow staging.example.com -- claude -p "Fix issue 12 and deploy"`,
+		Args:    needs("a command after --", 1, 1<<16),
+		RunE:    inPlace(func(cmd *cobra.Command, p place, args []string) error { return runAgent(cmd, p, allowed, args) }),
+	}
+	cmd.Flags().StringSliceVar(&allowed, "allow", nil, "what needs no question in this run")
+	cmd.Flags().SetInterspersed(false)
+	return cmd
+}
+
+func runAgent(cmd *cobra.Command, p place, allowed, args []string) error {
+	var grants []flow.Grant
+	for _, text := range allowed {
+		grant, err := flow.ParseGrant(text, p.paths, p.folder)
+		if err != nil {
+			return usageError(cmd, err.Error())
+		}
+		grants = append(grants, grant)
+	}
+	// Without hooks nothing would be refused, and the run would look clean.
+	if report, _ := install.Inspect(install.Files(p.paths.Home, p.project, install.ManagedFolder())); len(report.Installations) == 0 {
+		return errors.New("airlock is not in Claude Code's settings, so nothing would be guarded\nhint: run `airlock install claude` first")
+	}
+	run, err := guard.StartRun(p.paths.State, grants)
+	if err != nil {
+		return fmt.Errorf("%w\nhint: see `airlock doctor`", err)
+	}
+	child := exec.Command(args[0], args[1:]...)
+	child.Stdin, child.Stdout, child.Stderr = cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
+	child.Env = append(os.Environ(), guard.RunVariable+"="+run.Name)
+	failure := runPassingSignals(child)
+
+	refusals, err := run.End()
+	for _, refusal := range refusals {
+		printProblem(cmd.ErrOrStderr(), errors.New("refused "+refusal))
+	}
+	switch {
+	case failure != nil:
+		return fmt.Errorf("%s: %w", args[0], failure)
+	case err != nil:
+		return err
+	case len(refusals) > 0:
+		return hasFindings
+	}
+	return nil
+}
+
+// runPassingSignals outlives a request to stop, so that the grants are taken back.
+// The terminal sends Ctrl-C to the child itself.
+func runPassingSignals(child *exec.Cmd) error {
+	stop := make(chan os.Signal, 1)
+	signal.Notify(stop, syscall.SIGTERM, syscall.SIGHUP)
+	defer signal.Stop(stop)
+	if err := child.Start(); err != nil {
+		return err
+	}
+	done := make(chan error, 1)
+	go func() { done <- child.Wait() }()
+	for {
+		select {
+		case s := <-stop:
+			_ = child.Process.Signal(s) // it may have just ended
+		case err := <-done:
+			return err
+		}
+	}
+}

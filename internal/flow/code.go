@@ -1,0 +1,198 @@
+package flow
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/airlock/airlock/internal/address"
+	"github.com/airlock/airlock/internal/secret"
+	"github.com/airlock/airlock/internal/shell"
+)
+
+// The signs of what a program does, in the languages that agents write. All are lower case.
+const (
+	networkSigns list = "urlopen urlretrieve requests. httpx aiohttp http.client urllib3 fetch( axios http.get http.post http.request https.get https.request http.newrequest " +
+		"net::http open-uri uri.open lwp http::tiny socket net.connect net.dial file_get_contents curl wget smtplib gethostbyname dns.lookup dns.resolve " +
+		"invoke-webrequest invoke-restmethod webclient iwr irm httpclient sendbeacon"
+	uploadSigns  list = "post put( .send data= body files= json= .write( .end( infile upload"
+	readSigns    list = "open( readfile read_text read_bytes file.read io.read createreadstream get-content file_get_contents( infile check_output execsync"
+	executeSigns list = "exec( eval( eval new_function vm.run os.system subprocess child_process system( popen iex invoke-expression spawn( runpy"
+	writeSigns   list = `'w' "w" 'a' "a" 'wb' "wb" 'r+' writefile appendfile write_text write_bytes file.write shutil.copy shutil.move file_put_contents set-content add-content out-file os.symlink os.replace`
+	deleteSigns  list = "rmtree os.remove unlink rmsync fs.rm rm_rf removeall remove-item"
+)
+
+// code judges a program in a language that is not parsed, by its strings and by
+// the calls that it mentions. All that it reads is taken to reach all that it contacts.
+func (p *Plan) code(text, folder string, given data, isCommandLine bool) data {
+	if !p.spend(len(text) / 64) {
+		return data{}
+	}
+	lower := strings.ReplaceAll(strings.ToLower(text), "new function", "new_function")
+	mentions := func(signs list) bool { return containsAny(lower, signs.words()...) }
+	pieces := stringLiterals(text)
+	if isCommandLine {
+		pieces = strings.FieldsFunc(strings.ReplaceAll(text, `\`, "/"), func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'();,@|=<>", r) })
+	}
+	paths := p.pathsIn(pieces, folder, containsAny(lower, "home", "expanduser"))
+
+	held := given.with(variablesIn(text))
+	for _, path := range paths {
+		content := p.read(path)
+		if len(content.secrets) > 0 && p.isCredential(path) || mentions(readSigns) && filepath.Ext(path) != "" {
+			held = held.with(content)
+		}
+		// A program that writes one of these files is not excused by how it spells that.
+		if mentions(writeSigns) && (p.placeOf(write{path: path}) != 0 || p.isOwn(path, true)) {
+			p.write(write{path: path, content: data{text: &text}})
+		}
+		if mentions(deleteSigns) && !slices.Contains([]string{"/", p.Paths.Home}, path) {
+			p.delete(path)
+		}
+	}
+	if mentions(executeSigns) && !isCommandLine {
+		p.commandsIn(pieces, folder)
+	}
+	if !mentions(networkSigns) {
+		return held
+	}
+	answer := p.contact(text, pieces, held, mentions(uploadSigns))
+	if answer = answer.with(data{fetched: given.fetched}); answer.fetched != "" && evaluatesAnswer(lower) {
+		p.add(effect{kind: runsDownload, target: answer.fetched})
+	}
+	return answer.with(held)
+}
+
+func evaluatesAnswer(lower string) bool {
+	for _, call := range [...]string{"exec(", "eval(", "eval ", "new_function", "vm.run", "iex", "invoke-expression", "pty.spawn", "dup2(", "then(eval"} {
+		for rest := lower; ; {
+			before, after, found := strings.Cut(rest, call)
+			if !found {
+				break
+			}
+			// Not regexp.exec(, literal_eval( or index.
+			if before == "" || !strings.ContainsAny(before[len(before)-1:], "._abcdefghijklmnopqrstuvwxyz") || strings.Contains(call, ".") || call == "dup2(" {
+				return true
+			}
+			rest = after
+		}
+	}
+	return false
+}
+
+// contact records a program's requests.
+func (p *Plan) contact(text string, pieces []string, held data, uploads bool) (answer data) {
+	held = held.with(withoutBulk(p.recognise(text, true)))
+	body, login := data{private: held.private}, data{}
+	// A variable is how a program logs in; a whole file or environment is not.
+	for _, name := range held.secrets {
+		if strings.HasPrefix(name, "$") {
+			login = login.with(secretData(name))
+		} else {
+			body = body.with(secretData(name))
+		}
+	}
+	if uploads && body.local == "" && !slices.Contains(held.secrets, held.local) {
+		body.local = held.local
+	}
+	targets := address.InText(text)
+	if len(targets) == 0 {
+		targets = slices.DeleteFunc(slices.Clone(pieces), func(piece string) bool { return !looksLikeHost(strings.TrimPrefix(piece, ".")) })
+	}
+	for _, target := range targets {
+		target, _, _ = strings.Cut(strings.TrimPrefix(target, "."), "{")
+		answer = answer.with(p.request(strings.TrimSuffix(target, "$"), body, data{secrets: login.secrets}))
+	}
+	if len(targets) == 0 && len(body.secrets) > 0 && uploads {
+		p.add(effect{kind: sends, target: computedHost, body: body})
+	}
+	return answer
+}
+
+// commandsIn analyses the strings of a program that are command lines.
+func (p *Plan) commandsIn(pieces []string, folder string) {
+	const starts list = "curl wget nc bash sh rm crontab airlock git scp npm pip cat echo"
+	for i, piece := range pieces {
+		first, _, isLine := strings.Cut(piece, " ")
+		if !starts.has(first) {
+			continue
+		}
+		if !isLine { // a list of arguments
+			for _, arg := range pieces[i+1 : min(i+8, len(pieces))] {
+				piece += " " + shell.Quote(arg)
+			}
+		}
+		p.script(piece, shell.Command{Folder: folder}, nil)
+	}
+}
+
+// stringLiterals returns what stands between quotes on one line.
+func stringLiterals(text string) (literals []string) {
+	const most = 512
+	for len(literals) < most {
+		start := strings.IndexAny(text, "\"'`")
+		if start < 0 {
+			break
+		}
+		literal, rest, closed := strings.Cut(text[start+1:], text[start:start+1])
+		if !closed || strings.Contains(literal, "\n") {
+			text = text[start+1:]
+			continue
+		}
+		literals, text = append(literals, literal), rest
+	}
+	return literals
+}
+
+// pathsIn returns the files that a program's strings may name, also when it joins them to the home folder.
+func (p *Plan) pathsIn(pieces []string, folder string, usesHome bool) (paths []string) {
+	for i, piece := range pieces {
+		piece = strings.NewReplacer("$env:USERPROFILE", "~", "$HOME", "~", "$PROFILE", "~/profile.ps1").Replace(piece)
+		if len(piece) < 3 || len(piece) > 200 || strings.ContainsAny(piece, " :{") || !strings.ContainsAny(piece, "./") || looksLikeHost(piece) {
+			continue
+		}
+		spellings := []string{piece}
+		if hidden := strings.TrimPrefix(piece, "/"); usesHome && strings.HasPrefix(hidden, ".") && !strings.HasPrefix(hidden, "./") {
+			spellings = []string{"~/" + hidden}
+			if i+1 < len(pieces) && !strings.Contains(hidden, "/") {
+				spellings = append(spellings, "~/"+hidden+"/"+pieces[i+1])
+			}
+		}
+		for _, spelling := range spellings {
+			if p.spend(16) {
+				paths = append(paths, p.Paths.Expand(spelling, folder))
+			}
+		}
+	}
+	return paths
+}
+
+// variablesIn returns the secrets that a program takes from its environment.
+func variablesIn(text string) (d data) {
+	for _, accessor := range [...]string{"os.environ", "getenv", "Getenv", "process.env", "ENV", "$env:", "Deno.env", "os.Environ"} {
+		for rest := text; ; {
+			before, after, found := strings.Cut(rest, accessor)
+			if !found {
+				break
+			}
+			rest = after
+			if accessor == "ENV" && (before != "" && isNameByte(before[len(before)-1]) || after != "" && isNameByte(after[0])) {
+				continue
+			}
+			name := strings.TrimLeft(strings.TrimPrefix(strings.TrimPrefix(after, ".get"), ".fetch"), `.[({"' `)
+			name = name[:len(name)-len(strings.TrimLeftFunc(name, func(r rune) bool { return r < 0x80 && isNameByte(byte(r)) }))]
+			passedOn := hasAnySuffix(before, "env=", "...", "**", " in ", "env: ", "append(") || name == "copy" || name == "setdefault"
+			switch {
+			case secret.IsCredentialName(name) || holdsPassword(name):
+				d = d.with(variableData(name))
+			case !passedOn && !strings.HasSuffix(accessor, "etenv") && (name == "" || list("items to_h to_json toObject entries").has(name)) && !strings.HasPrefix(after, "["):
+				d = d.with(secretData("the environment"))
+			}
+		}
+	}
+	return d
+}
+
+func isNameByte(c byte) bool {
+	return c == '_' || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z'
+}
