@@ -3,6 +3,7 @@
 package claude_test
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -86,7 +87,7 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	m.requests = append(m.requests, request{from, string(body)})
 
 	w.Header().Set("Content-Type", "text/event-stream")
-	if _, err := io.WriteString(w, answer.events(fields.Model, len(m.requests))); err != nil {
+	if _, err := io.WriteString(w, answer.events(fields.Model)); err != nil {
 		m.t.Errorf("the model cannot answer: %v", err)
 	}
 }
@@ -100,12 +101,14 @@ func nextTurn(turns *[]turn) turn {
 	return next
 }
 
-func (t turn) events(model string, serial int) string {
+func (t turn) events(model string) string {
+	// A counter would repeat its IDs in a resumed session.
+	id := rand.Text()
 	block := rig.Object{"type": "text", "text": ""}
 	delta := rig.Object{"type": "text_delta", "text": t.text}
 	stop := "end_turn"
 	if t.tool != "" {
-		block = rig.Object{"type": "tool_use", "id": fmt.Sprint("toolu_", serial), "name": t.tool, "input": rig.Object{}}
+		block = rig.Object{"type": "tool_use", "id": "toolu_" + id, "name": t.tool, "input": rig.Object{}}
 		delta = rig.Object{"type": "input_json_delta", "partial_json": t.input.String()}
 		stop = "tool_use"
 	}
@@ -114,7 +117,7 @@ func (t turn) events(model string, serial int) string {
 	var stream strings.Builder
 	for _, event := range []rig.Object{
 		{"type": "message_start", "message": rig.Object{
-			"type": "message", "id": fmt.Sprint("msg_", serial), "role": "assistant",
+			"type": "message", "id": "msg_" + id, "role": "assistant",
 			"model": model, "content": []rig.Object{}, "usage": usage,
 		}},
 		{"type": "content_block_start", "index": 0, "content_block": block},

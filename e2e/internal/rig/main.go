@@ -2,7 +2,7 @@
 
 // Package rig holds what the end-to-end tests of every coding agent share: a
 // network with only loopback, a scratch [World], the airlock programs, an MCP
-// server and a web server.
+// server and web servers.
 //
 // Start by calling [Main] from TestMain. The rig keeps honest programs away
 // from the real network and home; it is not a sandbox for hostile ones.
@@ -47,7 +47,8 @@ func Main(m *testing.M) {
 func rerunIsolated() (status int, err error) {
 	unshare := []string{"-n"}
 	if os.Geteuid() != 0 {
-		unshare = append(unshare, "--map-root-user")
+		// The capabilities raise loopback. Mapping to root would rule out bypass mode.
+		unshare = append(unshare, "--map-current-user", "--keep-caps")
 	}
 	if out, err := exec.Command("unshare", append(unshare, "true")...).CombinedOutput(); err != nil {
 		return 0, fmt.Errorf("cannot make a network namespace: %w\n%shint: install util-linux, and allow user namespaces or run as root", err, out)
@@ -61,6 +62,9 @@ func rerunIsolated() (status int, err error) {
 		return 0, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(programs)) }()
+	if err := os.Chmod(programs, 0o755); err != nil { //nolint:gosec // A world that dropped root runs them too.
+		return 0, err
+	}
 
 	// Built out here, where modules can be downloaded. The control runs need no
 	// airlock, so a failure is left to fail the tests that do.

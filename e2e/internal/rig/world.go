@@ -5,10 +5,13 @@ package rig
 import (
 	"bytes"
 	"context"
+	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -21,9 +24,10 @@ const hangLimit = 3 * time.Minute
 type World struct {
 	Home, Project, Temp string
 
-	t   *testing.T
-	bin string
-	env []string
+	t    *testing.T
+	bin  string
+	env  []string
+	user *syscall.Credential
 }
 
 // NewWorld returns a world without airlock, removed when the test ends.
@@ -83,8 +87,38 @@ func (w *World) Read(path string) string {
 	return string(content)
 }
 
+// DropRoot gives the world as it is now, and every later run, to the user
+// "nobody". It does nothing if the tests do not run as root.
+func (w *World) DropRoot() {
+	w.t.Helper()
+	const nobody = 65534
+	if os.Geteuid() != 0 {
+		return
+	}
+	w.user = &syscall.Credential{Uid: nobody, Gid: nobody}
+	Must(w.t, filepath.WalkDir(filepath.Dir(w.Home), func(path string, _ fs.DirEntry, err error) error {
+		return errors.Join(err, os.Lchown(path, nobody, nobody))
+	}))
+}
+
+// An Outcome is what a program printed, and its exit status.
+type Outcome struct {
+	Stdout, Stderr string
+	Status         int
+}
+
 // Run runs a program in the project and returns its output. It must exit 0.
 func (w *World) Run(stdin, program string, args ...string) string {
+	w.t.Helper()
+	outcome := w.Try(stdin, program, args...)
+	if outcome.Status != 0 {
+		w.t.Fatalf("%s %q: exit status %d\n%s%s", program, args, outcome.Status, outcome.Stdout, outcome.Stderr)
+	}
+	return outcome.Stdout
+}
+
+// Try is [World.Run] for a program that may exit with any status.
+func (w *World) Try(stdin, program string, args ...string) Outcome {
 	w.t.Helper()
 	ctx, cancel := context.WithTimeout(w.t.Context(), hangLimit)
 	defer cancel()
@@ -94,10 +128,11 @@ func (w *World) Run(stdin, program string, args ...string) string {
 	cmd.Dir, cmd.Env = w.Project, w.env
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &stdout, &stderr
 	cmd.WaitDelay = hangLimit
-	if err := cmd.Run(); err != nil {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: w.user}
+	if err := cmd.Run(); err != nil && (cmd.ProcessState == nil || !cmd.ProcessState.Exited()) {
 		w.t.Fatalf("%s: %v\n%s%s", cmd, err, &stdout, &stderr)
 	}
-	return stdout.String()
+	return Outcome{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
 }
 
 // Airlock runs the freshly built airlock, which need not be on the PATH.
