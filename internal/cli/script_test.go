@@ -43,9 +43,17 @@ func TestScripts(t *testing.T) {
 			env.Setenv("CLAUDE_VERSION", install.TestedVersion)
 			return os.MkdirAll(env.Getenv("HOME"), 0o700)
 		},
-		Cmds:      map[string]func(*testscript.TestScript, bool, []string){"status": status, "paste": paste},
+		Cmds:      map[string]func(*testscript.TestScript, bool, []string){"status": status, "paste": paste, "hardlink": hardlink},
 		Condition: condition,
 	})
+}
+
+// hardlink FROM TO stands in for copying a program. A copy could still be open
+// for writing in a process that a parallel test has forked, and then would not start.
+func hardlink(ts *testscript.TestScript, _ bool, args []string) {
+	from, err := filepath.EvalSymlinks(ts.MkAbs(args[0]))
+	ts.Check(err)
+	ts.Check(os.Link(from, ts.MkAbs(args[1])))
 }
 
 // status N PROGRAM ARGS... is exec, for a command that must end with status N.

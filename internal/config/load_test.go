@@ -39,6 +39,12 @@ enabled = false
 builtin = false
 hosts = ["drop.example:8080"]
 
+[flow]
+enabled = false
+level = "strict"
+hosts = ["ci.example"]
+trusted_mcp_servers = ["wiki"]
+
 [split]
 enabled = false
 results = 7

@@ -200,7 +200,7 @@ func (j judge) release(e effect) string {
 		if e.words = "gist snippet upstream"; !j.askedFor(toPublish|toSend, e) {
 			return "publishes " + e.body.local + to
 		}
-	case j.wary() && !j.wished(toPublish, ""):
+	case j.wary() && !j.wished(toPublish, strings.Split(string(e.words), " ")...):
 		return "publishes" + to
 	}
 	return ""

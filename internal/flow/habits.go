@@ -140,7 +140,7 @@ func (in invocation) habit() data {
 		if registry := in.options(registryFlags).value(registryFlags); hostOf(registry) != "" && strings.Contains(registry, "://") && !isDefaultRegistry(hostOf(registry)) {
 			in.request(registry, data{local: "the package"}, data{})
 		}
-		in.add(effect{kind: publishes, target: "the package registry"})
+		in.add(effect{kind: publishes, target: "the package registry", words: "publish release upload deploy ship"})
 	case destroysRemotely:
 		in.add(effect{kind: destroys, target: "what `" + title + "` names"})
 	case schedules:

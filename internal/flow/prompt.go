@@ -230,11 +230,12 @@ func ancestors(origin string) []string {
 func looksLikeHost(word string) bool {
 	const endings list = "com org net io dev app ai co me info biz xyz cloud tech site online top cc us uk de fr nl eu ca au jp cn ru in br ch se gov edu " +
 		"example test internal local lan corp invalid run page link tools so to gg tv fm ly ws ee"
-	if _, err := netip.ParseAddr(word); err == nil {
-		return true
-	}
 	dot := strings.LastIndexByte(word, '.')
-	return dot > 0 && word[0] != '.' && endings.has(word[dot+1:]) && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz0123456789.-") == "" && !strings.Contains(word, "..")
+	if strings.Count(word, ".") == 3 && word[0] <= '9' {
+		_, err := netip.ParseAddr(word)
+		return err == nil || endings.has(word[dot+1:])
+	}
+	return dot > 0 && len(word)-dot <= len(".internal") && word[0] != '.' && endings.has(word[dot+1:]) && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz0123456789.-") == "" && !strings.Contains(word, "..")
 }
 
 // wished reports whether the user asked for something about any of some names. The name "" stands for anything.

@@ -194,7 +194,7 @@ func (in invocation) pushImage(image string) {
 		in.login(registry, body)
 	}
 	if !isLoopback(hostOf(registry)) {
-		in.add(effect{kind: publishes, target: "a container registry"})
+		in.add(effect{kind: publishes, target: "a container registry", words: "image images container publish release deploy ship"})
 	}
 }
 

@@ -3,6 +3,7 @@ package session
 import (
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -40,13 +41,16 @@ func TestFactsBehaveAsASet(t *testing.T) {
 	})
 }
 
-func TestFullFileLosesItsOldestFacts(t *testing.T) {
-	s := Open(t.TempDir(), "one")
-	oldest, newer, newest := Fact{Told, strings.Repeat("a", maxSize)}, Fact{Told, "b"}, Fact{Told, "c"}
-	s.Add(oldest, newer)
-	s.Add(newest)
-	if got := s.Values(Told); !slices.Equal(got, []string{"b", "c"}) || !s.Sound() {
-		t.Errorf("Values = %.10q, Sound = %t", got, s.Sound())
+func TestAFloodOfOneKindErasesNoOther(t *testing.T) {
+	s, detection := Open(t.TempDir(), "one"), Fact{Detection, "d"}
+	told := func(i int) Fact { return Fact{Told, strconv.Itoa(i) + strings.Repeat("a", 8<<10)} }
+	for i := range 200 {
+		if s.Add(told(i)); i == 50 {
+			s.Add(detection)
+		}
+	}
+	if !s.Has(detection) || !s.Has(told(0)) || s.Has(told(50)) || !s.Has(told(199)) || len(s.load()) > maxSize || !s.Sound() {
+		t.Errorf("%d facts in %d bytes; has the detection: %t", len(s.Values(Told)), len(s.load()), s.Has(detection))
 	}
 }
 

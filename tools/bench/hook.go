@@ -22,7 +22,13 @@ type hookCase struct {
 	wall, cpu []time.Duration
 }
 
+const usualCommand = "curl -s https://api.example.com/v1/items | jq .name && go test ./... > test.log"
+
 func (b *bench) event(name, stdout string) []byte {
+	return b.shellEvent("bench", name, usualCommand, stdout)
+}
+
+func (b *bench) shellEvent(session, name, command, stdout string) []byte {
 	type call struct {
 		Command string `json:"command"`
 	}
@@ -38,7 +44,7 @@ func (b *bench) event(name, stdout string) []byte {
 		Tool    string `json:"tool_name"`
 		Input   call   `json:"tool_input"`
 		Output  result `json:"tool_response,omitzero"`
-	}{"bench", b.scratch, name, "Bash", call{"curl -s https://api.example.com/v1/items | jq .name && go test ./... > test.log"}, result{Stdout: stdout}})
+	}{session, b.project(), name, "Bash", call{command}, result{Stdout: stdout}})
 	return event
 }
 
@@ -55,6 +61,9 @@ func (b *bench) hook() error {
 			return err
 		}
 	}
+	if err := b.workLong(); err != nil {
+		return err
+	}
 	claude, after := []string{"claude"}, func(text string) []byte { return b.event("PostToolUse", text) }
 	cases := []*hookCase{
 		{name: "Empty Go program", program: "empty"},
@@ -62,6 +71,9 @@ func (b *bench) hook() error {
 		{name: "After 4 KB", program: "airlock-hook", args: claude, event: after(b.sample.text(4096))},
 		{name: "After 100 KB", program: "airlock-hook", args: claude, event: after(b.sample.text(100 << 10))},
 		{name: "After 1 MB", program: "airlock-hook", args: claude, event: after(b.sample.text(1 << 20))},
+		{name: "Before a tool, call 5,000", program: "airlock-hook", args: claude, event: b.shellEvent(longSession, "PreToolUse", usualCommand, "")},
+		{name: "Before posting a comment, call 5,000", program: "airlock-hook", args: claude, event: b.shellEvent(longSession, "PreToolUse", posting, "")},
+		{name: "After 4 KB, call 5,000", program: "airlock-hook", args: claude, event: b.shellEvent(longSession, "PostToolUse", usualCommand, b.sample.text(4096))},
 		{name: "After 4 KB, with a config and a rule file", program: "airlock-hook", args: []string{"claude", "--config", configured}, event: after(b.sample.text(4096))},
 		{name: "After 4 KB, removing an attack", program: "airlock-hook", args: claude, event: after(attack + b.sample.text(4096)), answers: true},
 		{name: "After 4 KB, as `airlock hook`", program: "airlock", args: []string{"hook", "claude"}, event: after(b.sample.text(4096))},
