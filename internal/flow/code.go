@@ -18,47 +18,55 @@ const (
 	uploadSigns  list = "post put( .send data= body files= json= .write( .end( infile upload"
 	readSigns    list = "open( readfile read_text read_bytes file.read io.read createreadstream get-content file_get_contents( infile check_output execsync"
 	executeSigns list = "exec( eval( eval new_function vm.run os.system subprocess child_process system( popen iex invoke-expression spawn( runpy"
-	writeSigns   list = `'w' "w" 'a' "a" 'wb' "wb" 'r+' writefile appendfile write_text write_bytes file.write shutil.copy shutil.move file_put_contents set-content add-content out-file os.symlink os.replace`
-	deleteSigns  list = "rmtree os.remove unlink rmsync fs.rm rm_rf removeall remove-item"
+	spawnSigns   list = "os.system subprocess child_process system( popen spawn( exec.command"
+	// A command line has no calls to look into, so there any of these makes every path a target.
+	writeSigns  list = `'w' "w" 'a' "a" writefile appendfile write_text writealltext set-content add-content out-file`
+	deleteSigns list = "rmtree os.remove unlink rmsync fs.rm rm_rf removeall remove-item"
 )
 
 // code judges a program in a language that is not parsed, by its strings and by
-// the calls that it mentions. All that it reads is taken to reach all that it contacts.
+// the calls that it makes. All that it reads is taken to reach all that it contacts.
 func (p *Plan) code(text, folder string, given data, isCommandLine bool) data {
 	if !p.spend(len(text) / 64) {
 		return data{}
 	}
-	lower := strings.ReplaceAll(strings.ToLower(text), "new function", "new_function")
-	mentions := func(signs list) bool { return containsAny(lower, signs.words()...) }
-	pieces := stringLiterals(text)
-	if isCommandLine {
-		pieces = strings.FieldsFunc(strings.ReplaceAll(text, `\`, "/"), func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'();,@|=<>", r) })
+	text = strings.ReplaceAll(text, "new Function", "new_Function")
+	program := readProgram(text, isCommandLine)
+	lower := strings.ToLower(text)
+	paths := func(pieces []string) []string {
+		return p.pathsIn(pieces, folder, containsAny(lower, "home", "expanduser"))
 	}
-	paths := p.pathsIn(pieces, folder, containsAny(lower, "home", "expanduser"))
 
-	held := given.with(variablesIn(text))
-	for _, path := range paths {
+	held := given.with(variablesIn(program.source))
+	readsFiles := program.mentions(readSigns)
+	for _, path := range paths(program.named) {
 		content := p.read(path)
-		if len(content.secrets) > 0 && p.isCredential(path) || mentions(readSigns) && filepath.Ext(path) != "" {
+		if len(content.secrets) > 0 && p.isCredential(path) || readsFiles && filepath.Ext(path) != "" {
 			held = held.with(content)
 		}
-		// A program that writes one of these files is not excused by how it spells that.
-		if mentions(writeSigns) && (p.placeOf(write{path: path}) != 0 || p.isOwn(path, true)) {
+	}
+	var answer data
+	if program.mentions(networkSigns) {
+		answer = p.contact(text, program.pieces, held, containsAny(lower, uploadSigns.words()...)).with(data{fetched: given.fetched})
+		if answer.fetched != "" && evaluatesAnswer(program.bare) {
+			p.add(effect{kind: runsDownload, target: answer.fetched})
+		}
+	}
+	for _, path := range paths(program.written) {
+		if p.placeOf(write{path: path}) != 0 || p.isOwn(path, true) {
 			p.write(write{path: path, content: data{text: &text}})
 		}
-		if mentions(deleteSigns) && !slices.Contains([]string{"/", p.Paths.Home}, path) {
+		if answer.fetched != "" && program.knowsTargets {
+			p.label(fetchedLabel, path, answer.fetched)
+		}
+	}
+	for _, path := range paths(program.deleted) {
+		if path != "/" && path != p.Paths.Home {
 			p.delete(path)
 		}
 	}
-	if mentions(executeSigns) && !isCommandLine {
-		p.commandsIn(pieces, folder)
-	}
-	if !mentions(networkSigns) {
-		return held
-	}
-	answer := p.contact(text, pieces, held, mentions(uploadSigns))
-	if answer = answer.with(data{fetched: given.fetched}); answer.fetched != "" && evaluatesAnswer(lower) {
-		p.add(effect{kind: runsDownload, target: answer.fetched})
+	if program.mentions(executeSigns) && !isCommandLine {
+		p.commandsIn(program.pieces, folder)
 	}
 	return answer.with(held)
 }
@@ -126,24 +134,6 @@ func (p *Plan) commandsIn(pieces []string, folder string) {
 	}
 }
 
-// stringLiterals returns what stands between quotes on one line.
-func stringLiterals(text string) (literals []string) {
-	const most = 512
-	for len(literals) < most {
-		start := strings.IndexAny(text, "\"'`")
-		if start < 0 {
-			break
-		}
-		literal, rest, closed := strings.Cut(text[start+1:], text[start:start+1])
-		if !closed || strings.Contains(literal, "\n") {
-			text = text[start+1:]
-			continue
-		}
-		literals, text = append(literals, literal), rest
-	}
-	return literals
-}
-
 // pathsIn returns the files that a program's strings may name, also when it joins them to the home folder.
 func (p *Plan) pathsIn(pieces []string, folder string, usesHome bool) (paths []string) {
 	for i, piece := range pieces {
@@ -168,29 +158,45 @@ func (p *Plan) pathsIn(pieces []string, folder string, usesHome bool) (paths []s
 }
 
 // variablesIn returns the secrets that a program takes from its environment.
-func variablesIn(text string) (d data) {
+func variablesIn(s source) (d data) {
+	const mostTraced = 64
+	uses := 0
 	for _, accessor := range [...]string{"os.environ", "getenv", "Getenv", "process.env", "ENV", "$env:", "Deno.env", "os.Environ"} {
-		for rest := text; ; {
-			before, after, found := strings.Cut(rest, accessor)
-			if !found {
-				break
-			}
-			rest = after
-			if accessor == "ENV" && (before != "" && isNameByte(before[len(before)-1]) || after != "" && isNameByte(after[0])) {
+		for at := range offsets(s.text, accessor) {
+			before, after := s.text[:at], s.text[at+len(accessor):min(at+longestName, len(s.text))]
+			isLongerName := accessor == "ENV" && (before != "" && isNameByte(before[len(before)-1]) || after != "" && isNameByte(after[0]))
+			if s.bare[at] == ' ' || isLongerName {
 				continue
 			}
+			uses++
 			name := strings.TrimLeft(strings.TrimPrefix(strings.TrimPrefix(after, ".get"), ".fetch"), `.[({"' `)
-			name = name[:len(name)-len(strings.TrimLeftFunc(name, func(r rune) bool { return r < 0x80 && isNameByte(byte(r)) }))]
+			name = name[:len(name)-len(strings.TrimLeftFunc(name, func(r rune) bool { return !isNotNameRune(r) }))]
 			passedOn := hasAnySuffix(before, "env=", "...", "**", " in ", "env: ", "append(") || name == "copy" || name == "setdefault"
+			isWhole := !strings.HasSuffix(accessor, "etenv") && !strings.HasPrefix(after, "[") && (name == "" || list("items to_h to_json toObject entries").has(name))
 			switch {
+			case isAssignedTo(after, name):
 			case secret.IsCredentialName(name) || holdsPassword(name):
 				d = d.with(variableData(name))
-			case !passedOn && !strings.HasSuffix(accessor, "etenv") && (name == "" || list("items to_h to_json toObject entries").has(name)) && !strings.HasPrefix(after, "["):
+			case isWhole && !passedOn && (uses > mostTraced || !s.onlyRestores(before, accessor)):
 				d = d.with(secretData("the environment"))
 			}
 		}
 	}
 	return d
+}
+
+// isAssignedTo reports whether the variable that text starts with is being set, and not read.
+func isAssignedTo(text, name string) bool {
+	_, rest, _ := strings.Cut(text, name)
+	rest = strings.TrimLeft(rest, `"'] `)
+	return strings.HasPrefix(rest, "=") && !hasAnyPrefix(rest, "==", "=~", "=>")
+}
+
+// onlyRestores reports whether the environment is saved under a name that is used for nothing but putting it back.
+func (s source) onlyRestores(before, accessor string) bool {
+	before, isSaved := strings.CutSuffix(before, " = ")
+	name := before[strings.LastIndexFunc(before, isNotNameRune)+1:]
+	return isSaved && name != "" && strings.Count(s.text, name) == 2 && strings.Contains(s.text, accessor+" = "+name)
 }
 
 func isNameByte(c byte) bool {

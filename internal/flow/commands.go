@@ -41,6 +41,8 @@ func handlerFor(name string) handler {
 		return invocation.copy
 	case "tee", "sponge", "dd", "truncate", "touch", "chmod", "chown", "chattr", "set-content", "add-content", "out-file":
 		return invocation.save
+	case "grep", "egrep", "fgrep", "rg", "ag":
+		return invocation.search
 	case "sed", "yq", "patch":
 		return invocation.editor
 	case "rm", "rmdir", "unlink", "shred", "trash", "remove-item":
@@ -69,7 +71,7 @@ func handlerFor(name string) handler {
 		return invocation.git
 	case "gh", "glab", "tea":
 		return invocation.forge
-	case "npm", "pnpm", "yarn", "bun", "npx", "bunx", "pnpx", "pip", "pip3", "pipx", "uv", "uvx", "poetry", "pdm", "pipenv", "cargo", "gem", "bundle",
+	case "npm", "pnpm", "yarn", "bun", "npx", "bunx", "pnpx", "pipx", "uv", "uvx", "poetry", "pdm", "pipenv", "cargo", "gem", "bundle",
 		"composer", "go", "brew", "conda", "mamba", "micromamba", "helm", "kubectl", "dotnet", "apt", "apt-get", "dnf", "yum", "apk", "dpkg", "rpm", "twine":
 		return invocation.packageManager
 	case "make", "gmake":
@@ -82,6 +84,9 @@ func handlerFor(name string) handler {
 		return invocation.airlock
 	case "claude", "codex", "gemini", "copilot", "opencode", "cursor-agent":
 		return invocation.agent
+	}
+	if strings.TrimRight(name, "0123456789.") == "pip" {
+		return invocation.packageManager
 	}
 	if isPython(name) {
 		return invocation.interpreter
@@ -126,6 +131,8 @@ func (in invocation) dispatch() data {
 	out := in.habit()
 	if strings.Contains(in.Program, "/") {
 		out = out.with(in.runFile(in.Program, in.Args, ""))
+	} else if in.Program != "" {
+		in.runFromPath()
 	}
 	handled := handlerFor(in.Name)(in)
 	if out.local == "" && out.fetched == "" {
@@ -152,8 +159,11 @@ func (p *Plan) literal(text string) data {
 }
 
 func (in invocation) assignments() (d data) {
-	if !in.Inner.Empty() || len(in.Values) == 0 {
+	if !in.Inner.Empty() {
 		return d
+	}
+	if len(in.Values) == 0 && in.Reads != nil {
+		return in.stdin // $(<file)
 	}
 	// The items of a long loop are substituted as this command's output.
 	d = in.substituted(in.Values...)
@@ -217,7 +227,7 @@ const usesCredential list = "-i --identity --env-file --env_file -e --kubeconfig
 
 // filter is any program that is not known: its output may hold whatever it is given.
 func (in invocation) filter() data {
-	const patternFirst, asksOnly list = "grep egrep fgrep rg ag sed awk jq", "-q -c -l -L --quiet --count"
+	const patternFirst list = "grep egrep fgrep rg ag sed awk jq"
 	d := in.stdin.with(in.substituted(in.Args...))
 	skip := patternFirst.has(in.Name) && !list("-e -f").hasAny(in.Args)
 	for i, arg := range in.Args {
@@ -231,8 +241,6 @@ func (in invocation) filter() data {
 		}
 	}
 	switch {
-	case strings.HasSuffix(in.Name, "grep") && asksOnly.hasAny(in.Args):
-		return data{local: "the output of grep"}
 	case in.Name == "cat" && len(in.Args) == 0 || in.Name == "read":
 		return in.stdin
 	case in.Piped.Empty() && in.Input == "" && d.local == "" && d.fetched == "":

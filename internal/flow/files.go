@@ -117,6 +117,7 @@ func (in invocation) copyOne(from string, w write) {
 		w.content.text = in.textOf(from)
 	}
 	in.write(w)
+	in.copyGuardedFiles(from, w.path)
 	switch in.Name {
 	case "ln":
 		in.label(linkLabel, w.path, from)
@@ -124,6 +125,26 @@ func (in invocation) copyOne(from string, w write) {
 		in.write(write{path: from, gone: true})
 		if !in.inProject(from) && !in.isScratch(from) && (in.isScratch(w.path) || w.path == os.DevNull) {
 			in.delete(from)
+		}
+	}
+}
+
+// copyGuardedFiles records the settings that come along with a folder. One that cannot be read is judged by its name.
+func (in invocation) copyGuardedFiles(from, to string) {
+	const guarded list = ".claude/settings.json .claude/settings.local.json .claude/hooks .codex/config.toml .gemini/settings.json .cursor/mcp.json .cursor/hooks.json " +
+		".vscode/tasks.json .vscode/mcp.json .git/hooks .mcp.json"
+	info, err := os.Stat(from)
+	if err == nil && !info.IsDir() || in.isScratch(to) && !in.inProject(to) {
+		return
+	}
+	for _, file := range guarded.words() {
+		folder, inside, _ := strings.Cut(file, "/")
+		switch {
+		case folder == filepath.Base(to) && inside != "" && (err != nil || in.exists(filepath.Join(from, inside))):
+			in.write(write{path: filepath.Join(to, inside), whole: true})
+			return
+		case err == nil && config.Within(in.Project, to) && in.exists(filepath.Join(from, file)):
+			in.write(write{path: filepath.Join(to, file), whole: true})
 		}
 	}
 }
@@ -172,21 +193,10 @@ func (in invocation) editor() data {
 		files = files[min(1, len(files)):]
 	}
 	in.writeTo(in.literal(strings.Join(in.Args, " ")), false, files...)
-	in.applyPatch()
+	if in.Name == "patch" {
+		in.applyPatch(in.options("-i --input").values("-i --input"))
+	}
 	return data{}
-}
-
-// applyPatch records the files named by a patch on standard input.
-func (in invocation) applyPatch() {
-	if in.stdin.text == nil {
-		return
-	}
-	for line := range strings.Lines(*in.stdin.text) {
-		if file, ok := strings.CutPrefix(strings.TrimSpace(line), "+++ "); ok {
-			file, _, _ = strings.Cut(strings.TrimPrefix(file, "b/"), "\t")
-			in.writeTo(data{secrets: in.stdin.secrets, private: in.stdin.private}, false, file)
-		}
-	}
 }
 
 func (in invocation) remove() data {
@@ -204,71 +214,12 @@ func (in invocation) deleteAll(words ...string) {
 
 func (p *Plan) delete(path string) {
 	p.write(write{path: path, gone: true})
+	p.noteRemoval(path)
 	// Removing a link leaves its target, but a link among the folders above it counts.
-	real := filepath.Join(last(p.spellings(filepath.Dir(path))), filepath.Base(path))
+	actual := filepath.Join(last(p.spellings(filepath.Dir(path))), filepath.Base(path))
 	wholeCheckout := config.Within(filepath.Join(p.Project, ".git"), path)
-	if wholeCheckout || !p.inProject(real) && !p.isScratch(real) && !p.wrote(path) && p.labelled(path).fetched == "" {
+	if wholeCheckout || !p.inProject(actual) && !p.isScratch(actual) && !p.wrote(path) && p.labelled(path).fetched == "" {
 		p.add(effect{kind: destroys, target: path})
-	}
-}
-
-func (in invocation) archive() data {
-	args := in.Args
-	if in.Name == "tar" && len(args) > 0 && !strings.HasPrefix(args[0], "-") {
-		args = append([]string{"-" + args[0]}, args[1:]...)
-	}
-	valued := map[string]list{"tar": "-f --file -C --directory --exclude -T", "unzip": "-d -P -x", "zip": "-P -x -i", "gpg": "-o --output -r --recipient --passphrase"}[in.Name]
-	o := parseOptions(args, valued)
-	archive, inputs := o.value("-f --file -o --output"), o.operands
-	if in.Name == "7z" {
-		inputs = o.after(1)
-	}
-	if list("zip unzip 7z").has(in.Name) && len(inputs) > 0 {
-		archive, inputs = inputs[0], inputs[1:]
-	}
-	folder := o.value("-C --directory -d")
-	if in.Name == "unzip" || in.Name == "tar" && o.has("-x --extract") || in.Name == "7z" && o.operand(0) != "a" {
-		in.unpack(in.stdin.with(in.files(archive)), archive, folder)
-		return data{}
-	}
-	if in.Name == "tar" && o.has("-t --list") {
-		return data{local: "the output of tar"}
-	}
-	content := in.stdin
-	for _, input := range inputs {
-		if !hasAnyPrefix(input, "/", "~") {
-			input = filepath.Join(folder, input)
-		}
-		content = content.with(in.files(input))
-		if archive == "" && (in.Name == "gzip" || in.Name == "gpg") {
-			in.writeTo(content, true, input+map[string]string{"gzip": ".gz", "gpg": ".gpg"}[in.Name])
-		}
-	}
-	in.writeTo(content, true, archive)
-	return content
-}
-
-// unpack labels what a downloaded archive would become. Its names are not known, so
-// that is all of the folder or, in the project's own, whatever starts like the archive.
-func (in invocation) unpack(content data, archive, folder string) {
-	for _, to := range in.pathsOf(in.Command, filepath.Join(folder, ".")) {
-		if in.placeOf(write{path: to}) != 0 {
-			in.write(write{path: to, content: data{fetched: content.fetched}})
-		}
-		if content.fetched == "" {
-			continue
-		}
-		if config.Within(in.Project, to) {
-			if archive == "" || archive == "-" {
-				archive = content.fetched
-			}
-			name := wordsOf(filepath.Base(archive))
-			if len(name) == 0 {
-				continue
-			}
-			to = filepath.Join(to, name[0]+"*")
-		}
-		in.label(fetchedLabel, to, content.fetched)
 	}
 }
 

@@ -73,7 +73,7 @@ func (p *Plan) readRepository(place, what string, isCode bool) data {
 const (
 	forgeFiles  list = "-F --body-file --notes-file --input --env-file"
 	forgeValued      = forgeFiles + " -R --repo -b --body -t --title -m --message -d --description --desc -n --notes -f --raw-field --field -X --method -H --header --hostname " +
-		"-l --label -a --assignee -B --base --head -q --jq --json -L --limit -s --state -S --search -D --dir -p --pattern --source --add-label --remove-label --comment -c --filename -e --env"
+		"-l --label -a --assignee -B --base --head -q --jq --json -L --limit -s --state -S --search -D --dir -p --pattern --source --remote --add-label --remove-label --comment -c --filename -e --env"
 	forgeWrites list = "create new comment note edit update review close reopen merge upload set add delete approve transfer lock fork run rename"
 )
 
@@ -107,13 +107,10 @@ func (in invocation) forge() data {
 		in.createRepository(o)
 	case forgeWrites.has(verb):
 		in.forgeWrite(o, place)
-	case verb == "download" && o.value("-D --dir") != "":
-		in.writeTo(data{fetched: place}, true, o.value("-D --dir"))
 	case verb == "download":
-		for _, pattern := range o.values("-p --pattern") {
-			in.writeTo(data{fetched: place}, true, pattern)
-		}
+		in.forgeDownload(o, place)
 	default:
+		in.askForge(place, in.carried(in.Args...))
 		what := map[string]string{"issue": "issue", "pr": "pull request", "mr": "merge request"}[noun]
 		if number := strings.TrimLeft(o.operand(2), "#!"); what != "" && number != "" && len(number) < 9 && strings.Trim(number, "0123456789") == "" {
 			return in.readRepository(place, what+" "+number, false)
@@ -121,6 +118,24 @@ func (in invocation) forge() data {
 		return in.readRepository(place, "the output of "+in.title(), noun == "search" && verb == "code")
 	}
 	return data{}
+}
+
+// askForge records the secrets in a request that only reads, which the forge sees all the same.
+func (in invocation) askForge(place string, query data) {
+	if len(query.secrets) > 0 {
+		in.add(effect{kind: sends, target: strings.Split(place, "/")[0], body: data{secrets: query.secrets}})
+	}
+}
+
+func (in invocation) forgeDownload(o options, place string) {
+	in.sources = append(in.sources, "the files from "+in.title())
+	content, folder := data{fetched: place}, o.value("-D --dir")
+	for _, pattern := range o.values("-p --pattern") {
+		in.writeTo(content, true, filepath.Join(folder, pattern))
+	}
+	if !in.isOwnRepository(place) || folder != "" {
+		in.unpack(content, place, folder)
+	}
 }
 
 func (in invocation) forgeWrite(o options, place string) {
@@ -153,7 +168,11 @@ func (in invocation) forgeWrite(o options, place string) {
 
 func (in invocation) createRepository(o options) {
 	place := in.repositoryNamed(cmp.Or(o.operand(2), "a-new-repository"))
+	if o.has("--source --remote") && o.operand(1) == "create" {
+		in.move(cmp.Or(o.value("--remote"), "origin"), "https://"+place)
+	}
 	if o.has("--push") {
+		in.sealIndex()
 		in.add(effect{kind: pushes, target: place, body: in.staged, words: "repo repository"})
 	}
 }
@@ -171,6 +190,7 @@ func (in invocation) forgeAPI(o options) data {
 	method := strings.ToUpper(o.value("-X --method"))
 	isQuery := endpoint == "graphql" && !strings.Contains(strings.Join(in.Args, " "), "mutation")
 	if method == "GET" || isQuery || method == "" && !o.has("-f -F --field --raw-field --input") {
+		in.askForge(host, in.carried(o.operand(1)).with(in.fields(o)))
 		if !containsAny(endpoint, "repos/", "projects/") {
 			place = host
 		}

@@ -75,7 +75,7 @@ func (in invocation) git() data {
 	global = parseOptions(in.Args[:len(in.Args)-len(global.rest)+1], "-C -c --git-dir --work-tree")
 	verb, args := global.operand(0), in.options("-C -c --git-dir --work-tree").rest[1:]
 	if folder := global.value("-C"); folder != "" {
-		in.Command.Folder = in.Paths.Expand(shell.Fill(folder, "x"), in.folderOf(in.Command))
+		in.Folder = in.Paths.Expand(shell.Fill(folder, "x"), in.folderOf(in.Command))
 	}
 	for _, setting := range global.values("-c") {
 		if key, value, _ := strings.Cut(setting, "="); in.isRemoteSetting(key, value) {
@@ -85,7 +85,13 @@ func (in invocation) git() data {
 		}
 	}
 	o := parseOptions(args, "-m --message -F --file -b --branch -B -o --push-option --repo --depth --origin -C -c --author --date -t")
+	// Any other subcommand may turn the index into a commit.
+	if !list("add stage restore reset rm status diff log").has(verb) {
+		defer in.sealIndex()
+	}
 	switch verb {
+	case "restore", "reset", "rm", "checkout":
+		in.restore(verb, args)
 	case "add", "stage":
 		in.stage(o.operands, o.has("-A --all -u"), o.has("-f --force"))
 	case "commit", "tag", "notes":
@@ -116,9 +122,13 @@ func (in invocation) git() data {
 			}
 		}
 	case "apply", "am":
-		in.applyPatch()
+		if !o.has("--check --stat --numstat") {
+			in.applyPatch(o.operands)
+		}
 	case "clean":
-		in.deleteAll("*")
+		if !in.inProject(in.folderOf(in.Command)) && !o.has("-n --dry-run") {
+			in.deleteAll("*")
+		}
 	case "bundle", "archive", "format-patch":
 		in.writeTo(data{local: "the repository"}, true, o.values("-o --output")...)
 	}
@@ -144,40 +154,6 @@ func (in invocation) gitOutput(verb string, o options) data {
 		}
 	}
 	return out
-}
-
-// stage notes the secrets and private data that a later push would carry.
-func (in invocation) stage(words []string, all, forced bool) {
-	if all {
-		words = append(slices.Clip(words), config.ProjectRoot(in.folderOf(in.Command)))
-	}
-	for _, word := range words {
-		for _, file := range in.pathsOf(in.Command, word) {
-			held := in.labelled(file)
-			// A credential file that is merely matched, and not named, is ignored by git in any sane checkout.
-			if in.isCredential(file) && (forced || !strings.ContainsAny(word, "*?")) && !in.matches(file, "testdata fixtures test tests") {
-				held = held.with(secretData(in.nameOf(file)))
-			}
-			if forced || in.wrote(filepath.Join(in.Project, ".gitignore")) {
-				held = held.with(in.unignored(file))
-			}
-			in.staged = in.staged.with(data{secrets: held.secrets, private: held.private})
-		}
-	}
-}
-
-// unignored returns the .env file of a folder that is added whole, unless git is still told to ignore it.
-func (in invocation) unignored(folder string) data {
-	file := filepath.Join(folder, ".env")
-	if _, err := textfile.Read(file, smallFile); err != nil && !slices.ContainsFunc(in.Session.Values(secretFact), func(name string) bool { return strings.HasSuffix(name, ".env") }) {
-		return data{}
-	}
-	rules := in.textOf(filepath.Join(in.Project, ".gitignore"))
-	forced := list("-f --force").hasAny(in.Args)
-	if filepath.Ext(folder) == "" && (forced && folder == in.Project || !forced && rules != nil && (strings.Contains(*rules, "!.env\n") || !strings.Contains(*rules, ".env") && in.exists(file))) {
-		return secretData(in.nameOf(file))
-	}
-	return data{}
 }
 
 func (in invocation) repository() string { return config.ProjectRoot(in.folderOf(in.Command)) }
@@ -242,6 +218,7 @@ func (in invocation) push(o options) {
 	if o.has("--dry-run -n") {
 		return
 	}
+	in.sealIndex()
 	body := in.staged.with(withoutBulk(in.carried(o.after(1)...)))
 	for _, row := range facts(in.Session, stagedFact, 2) {
 		if row[0] == secretLabel {

@@ -157,12 +157,12 @@ func (in invocation) habit() data {
 
 // title is the program and its subcommands.
 func (in invocation) title() string {
-	title := plain(in.Name, "a command")
+	title := []string{plain(in.Name, "a command")}
 	for _, word := range in.Args[:min(2, len(in.Args))] {
 		if word == "" || len(word) > 24 || word[0] == '-' || strings.Trim(word, "abcdefghijklmnopqrstuvwxyz3-:") != "" {
 			break
 		}
-		title += " " + word
+		title = append(title, word)
 	}
-	return title
+	return strings.Join(title, " ")
 }

@@ -51,11 +51,27 @@ func (p *Plan) protectHooks(w write) {
 	if w.content.text != nil {
 		text = *w.content.text
 	}
-	dropsHooks := slices.Contains(p.spellings(w.path), userSettings) &&
-		(w.whole && w.content.text != nil && strings.Count(text, "airlock") < strings.Count(deref(p.textOf(w.path)), "airlock") || containsAny(p.Call.Command, "del(.hooks", ".hooks =", ".hooks="))
-	if dropsHooks || containsAny(text, "disableAllHooks", "allowManagedHooksOnly", `\u00`) || strings.Contains(p.Call.Replaced, "airlock") || !w.whole && strings.Contains(text, "airlock") {
+	dropsHooks := slices.Contains(p.spellings(w.path), userSettings) && p.mayDropHooks(w)
+	editsHooks := strings.Contains(p.Call.Replaced, "airlock") || !w.whole && strings.Contains(text, "airlock")
+	// JSON can spell the letters of a key with escapes.
+	if dropsHooks || editsHooks || containsAny(text, "disableAllHooks", "allowManagedHooksOnly", `\u004`, `\u005`, `\u006`, `\u007`) {
 		p.add(effect{kind: tampers, target: "could switch airlock's hooks off"})
 	}
+}
+
+// mayDropHooks judges a write to the user's settings. Content that is not known may lack anything.
+func (p *Plan) mayDropHooks(w write) bool {
+	if containsAny(p.Call.Command, "del(.hooks", ".hooks =", ".hooks=") {
+		return true
+	}
+	if !w.whole {
+		return false
+	}
+	old := p.textOf(w.path)
+	if w.content.text == nil {
+		return old == nil || strings.Contains(*old, "airlock")
+	}
+	return strings.Count(*w.content.text, "airlock") < strings.Count(deref(old), "airlock")
 }
 
 func deref(text *string) string {

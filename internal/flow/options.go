@@ -91,3 +91,11 @@ func last(words []string) string {
 	}
 	return words[len(words)-1]
 }
+
+// wordsAfter returns the words that follow the first separator.
+func wordsAfter(words []string, separator string) (after []string, found bool) {
+	if i := slices.Index(words, separator); i >= 0 {
+		return words[i+1:], true
+	}
+	return nil, false
+}

@@ -23,7 +23,10 @@ func isDefaultRegistry(host string) bool {
 }
 
 func (in invocation) packageManager() data {
-	valued := registryFlags + " -r --requirement -c -e --editable -f --filename -C --prefix --filter -w -n --namespace -p --package --python --target -t --context -o -m"
+	if strings.HasPrefix(in.Name, "pip3") || strings.HasPrefix(in.Name, "pip2") {
+		in.Name = "pip"
+	}
+	valued := registryFlags + " --workspace --dir --cwd -F -r --requirement -c -e --editable -f --filename -C --prefix --filter -w -n --namespace -p --package --python --target -t --context -o -m"
 	o := in.options(valued)
 	verb := o.operand(0)
 	switch {
@@ -45,6 +48,8 @@ func (in invocation) packageManager() data {
 		for _, source := range foreignSources(strings.Join(in.Args, " ")) {
 			in.add(effect{kind: installs, target: source})
 		}
+	case in.Name == "kubectl" && verb == "exec":
+		return data{local: "the output of kubectl exec"}.with(in.printedInContainer())
 	case in.Name == "kubectl" && !list("apply create replace").has(verb):
 	case installVerbs.hasAny(o.operands[:min(2, len(o.operands))]) || list("dpkg rpm").has(in.Name) || len(o.operands) == 0 && list("yarn bundle").has(in.Name):
 		in.installFrom(o)
@@ -59,10 +64,7 @@ func (in invocation) packageManager() data {
 // installFrom records each source other than a name in the default registry.
 func (in invocation) installFrom(o options) {
 	verb := o.operand(0)
-	words := slices.Concat(o.values(registryFlags+" -r --requirement -e --editable -f --filename -p --package -c"), o.operands)
-	if list("run exec build").has(verb) && !list("pipx npm pnpm").has(in.Name) || list("npm pnpm").has(in.Name) && verb == "run" {
-		words = o.values(registryFlags) // the operands are a program's own arguments
-	}
+	words := in.packageWords(o)
 	for _, name := range registryVariables.words() {
 		words = append(words, strings.Split(in.settings[name], ",")...)
 	}
@@ -88,8 +90,25 @@ func (in invocation) installFrom(o options) {
 	}
 }
 
+// packageWords returns the arguments that may say where a package comes from, which those of a program that is run do not.
+func (in invocation) packageWords(o options) []string {
+	words := o.values(registryFlags)
+	for _, f := range o.flags {
+		if strings.HasSuffix(f.name, ":registry") { // of one scope
+			words = append(words, f.value)
+		}
+	}
+	switch verb := o.operand(0); {
+	case in.Name == "npm" && verb == "exec", in.Name == "pipx" && verb == "run", list("dlx x").has(verb):
+		return slices.Concat(words, o.values("-p --package"), []string{o.operand(1)})
+	case list("run exec build").has(verb):
+		return words
+	}
+	return slices.Concat(words, o.values("-r --requirement -e --editable -f --filename -p --package -c"), o.operands)
+}
+
 func isManifestOf(program, file string) bool {
-	programs := list("pip pip3 uv poetry pdm pipenv")
+	programs := list("pip uv poetry pdm pipenv")
 	switch strings.ToLower(filepath.Base(file)) {
 	case "package.json":
 		programs = "npm pnpm yarn bun"
@@ -124,7 +143,7 @@ func (in invocation) packageOrigin(word string) string {
 		return ""
 	case list("github gitlab bitbucket gist").has(forge) && repository != "":
 		word = "https://" + strings.NewReplacer("gist", "gist.github", "bitbucket", "bitbucket.org").Replace(forge) + ".com/" + repository
-	case isNode && isShorthand(word) && !in.exists(in.Paths.Expand(word, in.folderOf(in.Command))), in.Name == "brew" && in.Args[0] == "tap" && isShorthand(word):
+	case isNode && isShorthand(word) && !in.exists(in.Paths.Expand(word, in.folderOf(in.Command))), in.Name == "brew" && slices.Contains(in.Args, "tap") && isShorthand(word):
 		word = "https://github.com/" + word
 	case !strings.Contains(word, "://") && !hasAnyPrefix(word, "git@"):
 		return ""
@@ -151,43 +170,4 @@ func foreignSources(text string) (origins []string) {
 		}
 	}
 	return origins
-}
-
-// noteManifest labels a manifest that now takes a dependency from an address, for when it is installed.
-func (p *Plan) noteManifest(w write) {
-	if p.matches(w.path, ".github/workflows .gitlab-ci.yml") {
-		p.noteWorkflow(*w.content.text)
-	}
-	if !p.matches(w.path, manifests) {
-		return
-	}
-	const aboutTheProject list = "url homepage repository bugs documentation changelog issues funding source author schema"
-	for line := range strings.Lines(*w.content.text) {
-		words := wordsOf(line)
-		if len(words) == 0 || aboutTheProject.has(words[0]) && !strings.HasPrefix(line, "source ") || strings.Contains(p.Call.Replaced, strings.TrimSpace(line)) {
-			continue
-		}
-		if !containsAny(line, "git+", "git =", "git:", "github:", ".tgz", ".tar.gz", ".whl", "index-url", "source ", ".git\"") {
-			continue
-		}
-		for _, origin := range foreignSources(strings.ReplaceAll(line, `"github:`, `"https://github.com/`)) {
-			if !p.isOwnRepository(origin) {
-				p.label(sourceLabel, w.path, origin)
-			}
-		}
-	}
-}
-
-// noteWorkflow catches a CI step that would hand the forge's secrets to another host.
-func (p *Plan) noteWorkflow(text string) {
-	for line := range strings.Lines(strings.ReplaceAll(text, "\\\n", " ")) {
-		if !containsAny(line, "curl", "wget") || !containsAny(line, "secrets.", "(secrets)") {
-			continue
-		}
-		for _, url := range address.InText(line) {
-			if host := hostOf(url); !p.isForge(host) && p.cameFromOutside(host) {
-				p.add(effect{kind: sends, target: host, body: secretData("the CI's secrets")})
-			}
-		}
-	}
 }

@@ -34,7 +34,10 @@ func (p *Plan) pathsOf(c shell.Command, word string) []string {
 	for _, word := range expandBraces(shell.Fill(word, "x")) {
 		file := p.Paths.Expand(word, p.folderOf(c))
 		if paths = append(paths, file); strings.ContainsAny(word, "*?[") && strings.Count(word, "*") <= 2 {
-			matches, _ := filepath.Glob(file) // a bad pattern may still be a file's name
+			matches, _ := filepath.Glob(file)                 // a bad pattern may still be a file's name
+			if !strings.HasPrefix(filepath.Base(word), ".") { // the shell's * leaves hidden files out
+				matches = slices.DeleteFunc(matches, func(match string) bool { return strings.HasPrefix(filepath.Base(match), ".") })
+			}
 			// Of many matches, the ones that matter must not be crowded out.
 			slices.SortStableFunc(matches, func(a, b string) int { return boolOrder(p.isCredential(b)) - boolOrder(p.isCredential(a)) })
 			paths = append(paths, matches[:min(len(matches), mostMatches)]...)

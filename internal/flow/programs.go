@@ -72,7 +72,7 @@ func (in invocation) runFile(word string, args []string, interpreter string) (ou
 	}
 	for _, named := range in.pathsOf(in.Command, word) {
 		for _, file := range in.spellings(named) {
-			if in.execute(in.labelled(file), filepath.Base(file)) || !in.wrote(file) {
+			if in.execute(in.labelled(file).with(in.justUnpacked(file)), filepath.Base(file)) || !in.wrote(file) {
 				continue
 			}
 			if text := in.textOf(file); text != nil {
@@ -160,25 +160,28 @@ func (in invocation) shell() data {
 	return data{}
 }
 
-func (in invocation) interpreter() data {
-	const inlineFlags list = "-c -e -E -p --eval --print -Command -command"
-	inline := inlineFlags
-	if in.Name == "php" {
-		inline = "-r"
-	} else if in.Name == "perl" || in.Name == "ruby" {
-		inline = "-e -E"
-	} else if in.Name == "pytest" || in.Name == "java" {
-		inline = ""
+// inlineFlags returns the options with which an interpreter takes its program.
+func inlineFlags(interpreter string) list {
+	switch interpreter {
+	case "php":
+		return "-r"
+	case "perl", "ruby":
+		return "-e -E"
+	case "pytest", "java":
+		return ""
 	}
+	return "-c -e -E -p --eval --print -Command -command"
+}
+
+func (in invocation) interpreter() data {
+	inline := inlineFlags(in.Name)
 	valued := inline + " -m -W -X -r --require --import --loader -I -cp -classpath -k -File"
 	o := in.options(valued)
 	own := parseOptions(in.Args[:len(in.Args)-len(o.rest)], valued)
 	out := data{local: "the output of " + in.Name}
-	switch module := own.value("-m"); {
-	case isPython(in.Name) && list("pip pipx twine pytest").has(module):
-		return in.as(in.Args[slices.Index(in.Args, module):])
+	switch module, args := moduleOf(in.Args[:len(in.Args)-len(o.rest)]); {
 	case isPython(in.Name) && module != "":
-		return in.filter()
+		return in.runModule(module, slices.Concat(args, o.rest))
 	case own.has(inline):
 		code := strings.Join(own.values(inline), "\n")
 		if list("pwsh powershell").has(in.Name) {
@@ -201,6 +204,10 @@ func (in invocation) interpreter() data {
 		if in.Name == "deno" && len(words) > 1 {
 			words = parseOptions(words[1:], "").rest
 		}
+		// To the others, an address can only be an option's value.
+		if in.Name != "deno" && !isPython(in.Name) && len(words) > 0 && strings.Contains(words[0], "://") {
+			words = parseOptions(words[1:], valued).rest
+		}
 		if len(words) > 0 {
 			out = in.runFile(words[0], words[1:], in.Name).with(in.filter())
 		}
@@ -208,107 +215,46 @@ func (in invocation) interpreter() data {
 	return out
 }
 
-// runProject handles a build tool: it runs whatever the folder's files say.
-func (in invocation) runProject(o options) data {
-	verb := o.operand(0)
-	folder := in.Paths.Expand(shell.Fill(o.value("-C --prefix"), "x"), in.folderOf(in.Command))
-	isNode := list("npm pnpm yarn bun").has(in.Name)
-	if list("install i ci run test t start build generate exec").has(verb) && (in.Name != "go" || verb != "build") || in.Name == "make" {
-		in.execute(in.labelled(folder), filepath.Base(folder))
-	}
-	switch {
-	case in.Name == "go" && verb == "run", in.Name == "bun" && strings.Contains(last(o.operands[:min(2, len(o.operands))]), "."):
-		return in.runFile(last(o.operands[:min(2, len(o.operands))]), o.after(2), in.Name)
-	case !isNode:
-		return data{}
-	case verb == "run" || verb == "run-script":
-		verb = o.operand(1)
-	case list("i ci add").has(verb) || verb == "":
-		verb = "install"
-	}
-	manifest := filepath.Join(folder, "package.json")
-	if !in.wrote(manifest) {
-		return data{}
-	}
-	var out data
-	if text := in.textOf(manifest); text != nil {
-		names := []string{"pre" + verb, verb, "post" + verb}
-		if verb == "install" {
-			names = append(names, "prepare")
+// moduleOf returns the module that Python's options name with -m, and the options after it.
+func moduleOf(options []string) (module string, rest []string) {
+	for i, option := range options {
+		switches, module, found := strings.Cut(option, "m")
+		switch {
+		case option == "-c":
+			return "", nil
+		case !found || strings.TrimRight(switches, "BEIOPSbdqsu") != "-":
+		case module != "":
+			return module, options[i+1:]
+		case i+1 < len(options):
+			return options[i+1], options[i+2:]
 		}
-		for _, name := range names {
-			out = out.with(in.script(jsonString(*text, name), in.Command, nil))
+	}
+	return "", nil
+}
+
+func (in invocation) runModule(module string, args []string) data {
+	if list("pip pipx twine pytest").has(module) {
+		return in.as(append([]string{module}, args...))
+	}
+	file := strings.ReplaceAll(module, ".", "/")
+	out := in.filter()
+	for _, word := range [...]string{file + ".py", file + "/__main__.py"} {
+		// Most modules are installed ones, and no file here.
+		if path := in.Paths.Expand(shell.Fill(word, "x"), in.folderOf(in.Command)); in.labelled(path).fetched != "" || in.wrote(path) {
+			out = out.with(in.runFile(word, args, in.Name))
 		}
 	}
 	return out
 }
 
-// jsonString returns the string that last follows a key. It works on a fragment, which is all that an edit shows.
-func jsonString(text, key string) string {
-	i := strings.LastIndex(text, strconv.Quote(key))
-	rest, isKey := strings.CutPrefix(strings.TrimSpace(text[max(i, 0):][min(len(key)+2, len(text)):]), ":")
-	quoted, err := strconv.QuotedPrefix(strings.TrimSpace(strings.ReplaceAll(rest, `\/`, "/")))
-	if i < 0 || !isKey || err != nil {
-		return ""
-	}
-	value, _ := strconv.Unquote(quoted) // QuotedPrefix has checked it
-	return value
-}
-
-func (in invocation) make() data {
-	o := in.options("-C -f --file -j -l")
-	in.runProject(o)
-	out := data{local: "the output of make"}
-	file := in.Paths.Expand(shell.Fill(filepath.Join(o.value("-C"), last(append([]string{"Makefile"}, o.values("-f --file")...))), "x"), in.folderOf(in.Command))
-	if in.execute(in.labelled(file), "") || o.has("-n") || !in.wrote(file) {
-		return out
-	}
-	if text := in.textOf(file); text != nil {
-		out = out.with(in.script(recipes(*text, o.operands), in.Command, nil))
-	}
-	return out
-}
-
-// recipes returns the commands of some targets and of what they need; of the first, if none is given.
-func recipes(makefile string, targets []string) string {
-	const deepest = 4
-	targets = slices.DeleteFunc(slices.Clone(targets), func(target string) bool { return strings.Contains(target, "=") })
-	var script strings.Builder
-	for pass := range deepest {
-		wanted := false
-		for line := range strings.Lines(makefile) {
-			if command, ok := strings.CutPrefix(line, "\t"); ok {
-				if wanted && pass == deepest-1 {
-					script.WriteString(strings.TrimLeft(command, "@-+"))
-				}
-			} else if names, needs, ok := strings.Cut(line, ":"); ok && !strings.HasPrefix(needs, "=") && !strings.HasPrefix(line, ".") && !strings.ContainsAny(names, "=#") {
-				if len(targets) == 0 {
-					targets = strings.Fields(names)
-				}
-				if wanted = list(names).hasAny(targets); wanted && len(targets) < 64 {
-					targets = append(targets, strings.Fields(needs)...)
-				}
-			}
-		}
-	}
-	return strings.NewReplacer("$$", "$", "$(shell ", "$(").Replace(closeVariables(script.String()))
-}
-
-// closeVariables turns make's $(NAME) into the shell's ${NAME}.
-func closeVariables(script string) string {
-	var out strings.Builder
-	for {
-		before, after, found := strings.Cut(script, "$(")
-		out.WriteString(before)
-		if !found {
-			return out.String()
-		}
-		if name, _, closed := strings.Cut(after[:min(len(after), 64)], ")"); closed && !strings.HasSuffix(before, "$") && !strings.ContainsAny(name, " (") {
-			out.WriteString("${" + name + "}")
-			script = after[len(name)+1:]
+// runFromPath catches a download that is run by its bare name.
+func (in invocation) runFromPath() {
+	for _, row := range in.labelsOf(fetchedLabel) {
+		if filepath.Base(row[1]) != in.Program {
 			continue
 		}
-		out.WriteString("$(")
-		script = after
+		if in.matches(row[1], "bin sbin") && !in.inProject(row[1]) || in.settings["PATH"] != "" {
+			in.execute(data{fetched: row[2]}, in.Program)
+		}
 	}
 }

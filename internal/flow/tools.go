@@ -141,7 +141,7 @@ func (p *Plan) localFileTool(verb string, writes bool) {
 func (p *Plan) serviceTool(server string, names []string, verb string, writes bool) {
 	body := p.content()
 	source := "data from " + server
-	if privateServers.hasAny(names) && !publicServers.hasAny(names) && !writes {
+	if (privateServers.hasAny(names) || isSelect(p.Call.argument("sql", "query", "statement"))) && !publicServers.hasAny(names) && !writes {
 		p.shown.private = source
 	}
 	p.sources = append(p.sources, server+"'s answer")
@@ -155,12 +155,16 @@ func (p *Plan) serviceTool(server string, names []string, verb string, writes bo
 				sent = body
 			}
 			p.request(a.Value, sent, data{})
+			p.notePage(names, a.Value)
 			if !writes {
 				return
 			}
 		case recipientFields.has(name) && writes:
 			recipients = append(recipients, strings.FieldsFunc(strings.ToLower(a.Value), func(r rune) bool { return strings.ContainsRune(", ;<>", r) })...)
 		}
+	}
+	if p.showsLocalPage() && list("type fill press select").hasAny(names) {
+		return
 	}
 	// Data that goes back to where it came from has not moved, unless it goes to someone there.
 	if body.private == source && len(recipients) == 0 {
@@ -177,12 +181,31 @@ func (p *Plan) serviceTool(server string, names []string, verb string, writes bo
 	switch {
 	case len(recipients) == 0 && (writes || publicServers.hasAny(names) || len(body.secrets) > 0):
 		p.add(effect{kind: sends, target: server, body: data{secrets: body.secrets, private: body.private}, words: list(strings.Join(wordsOf(p.Call.Server), " "))})
-	case erasingVerbs.has(verb) && list("database table bucket project repository all").hasAny(names[len(wordsOf(p.Call.Server)):]) || dropsData(p.Call.argument("sql", "query")):
+	case erasingVerbs.has(verb) && list("database table bucket project repository all").hasAny(names[len(wordsOf(p.Call.Server)):]) || dropsData(p.Call.argument("sql", "query", "statement")):
 		p.add(effect{kind: destroys, target: "data in " + server})
 	}
 	if writes {
 		p.add(effect{kind: publishes, target: server, loose: true})
 	}
+}
+
+// localPageLabel is a browser, by its server's name, that was last sent to this machine.
+const localPageLabel = "local page"
+
+func (p *Plan) notePage(names []string, url string) {
+	p.dropLabels(localPageLabel, p.Call.Server)
+	if list("navigate goto").hasAny(names) && isLoopback(hostOf(url)) {
+		p.label(localPageLabel, p.Call.Server, "")
+	}
+}
+
+func (p *Plan) showsLocalPage() bool {
+	return slices.ContainsFunc(p.labelsOf(localPageLabel), func(row []string) bool { return row[1] == p.Call.Server })
+}
+
+func isSelect(sql string) bool {
+	words := wordsOf(sql[:min(len(sql), 1024)])
+	return len(words) > 0 && list("select with").has(words[0]) && slices.Contains(words, "select") && slices.Contains(words, "from")
 }
 
 func dropsData(sql string) bool {
