@@ -1,17 +1,62 @@
 package markup
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // A gutter is what a tool puts before every line of a file. It works like a
 // container: no block goes on into a line that has another.
-type gutter uint8
+//
+// The gutter of grep's output is the name of the file, if it gives one.
+type gutter string
 
 const (
-	noGutter gutter = iota
-	diffGutter
-	numberGutter
-	grepGutter
+	noGutter     gutter = ""
+	diffGutter   gutter = "+"
+	numberGutter gutter = "#"
 )
+
+// A Prefix is what grep or cat -n puts before a line.
+type Prefix struct {
+	// File and Line are zero if the prefix does not give them.
+	File string
+	Line int
+	// Length is 0 if there is no prefix.
+	Length int
+}
+
+// ReadPrefix returns the prefix of the first line of text.
+func ReadPrefix(text string) Prefix {
+	s := scanner{text: text}
+	if end := s.lineNumberEnd(0); end > 0 {
+		line, _ := leadingInteger(strings.TrimLeft(text, " "))
+		return Prefix{Line: line, Length: end}
+	}
+	if end := s.grepPrefixEnd(0); end > 0 {
+		return splitGrepPrefix(text[:end])
+	}
+	return Prefix{}
+}
+
+// Follows reports whether p marks the line after previous, in the same file.
+func (p Prefix) Follows(previous Prefix) bool {
+	return p.Length > 0 && previous.Length > 0 && p.File == previous.File &&
+		(p.Line == previous.Line+1 || p.File != "" && p.Line == 0)
+}
+
+func splitGrepPrefix(prefix string) Prefix {
+	last := len(prefix) - 1
+	number := last
+	for number > 0 && digit.has(prefix[number-1]) {
+		number--
+	}
+	if number > 0 && prefix[number-1] != prefix[last] {
+		return Prefix{File: prefix[:last], Length: len(prefix)}
+	}
+	line, _ := leadingInteger(prefix[number:])
+	return Prefix{File: prefix[:max(number-1, 0)], Line: line, Length: len(prefix)}
+}
 
 // readGutter returns the gutter of the line that starts at i, and its end.
 func (s *scanner) readGutter(i int) (gutter, int) {
@@ -33,7 +78,7 @@ func (s *scanner) readGutter(i int) (gutter, int) {
 		fallthrough
 	case pathPart.has(first):
 		if end := s.grepPrefixEnd(i); end > 0 {
-			return grepGutter, end
+			return cmp.Or(gutter(splitGrepPrefix(s.text[i:end]).File), numberGutter), end
 		}
 	}
 	return noGutter, i
