@@ -2,6 +2,7 @@ package guard
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -10,6 +11,7 @@ import (
 	"github.com/airlock/airlock/internal/flow"
 	"github.com/airlock/airlock/internal/session"
 	"github.com/airlock/airlock/internal/shell"
+	"github.com/airlock/airlock/internal/text/markup"
 	"github.com/airlock/airlock/internal/textfile"
 	"github.com/airlock/airlock/screen"
 )
@@ -75,15 +77,71 @@ func (r *review) noteRedactedFiles(alarms []alarm) {
 	}
 	if path := r.event.Call.Path; path != "" {
 		r.session.Add(redactedFile(path))
+	}
+	if r.event.Call.Kind == flow.ReadFile {
 		return
 	}
-	for _, file := range r.plan().NamedFiles() {
+	for _, file := range r.filesBehind(alarms) {
 		// A command names files that it does not print, so the passage must really be there.
 		text, err := textfile.Read(file, screen.MaxSize)
 		if err == nil && screen.Text(text, screen.Plain).Flagged() || slices.ContainsFunc(alarms, func(a alarm) bool { return a.isIn(text) }) {
 			r.session.Add(redactedFile(file))
 		}
 	}
+}
+
+// filesBehind returns the files that a command names, and those that its output gives as the passages' sources.
+func (r *review) filesBehind(alarms []alarm) []string {
+	const mostAlarms = 256
+	files := r.plan().NamedFiles()
+	folders := []string{r.event.Folder, r.event.Project, r.event.Call.Path}
+	var names []string
+	for _, a := range alarms[:min(len(alarms), mostAlarms)] {
+		names = append(names, a.sourceNames()...)
+	}
+	for _, command := range r.plan().Commands {
+		for _, argument := range command.Args {
+			if _, name, ok := strings.Cut(argument, ":"); ok && command.Name == "git" {
+				names = append(names, name)
+			}
+		}
+	}
+	// The output may be relative to a folder that the command went to.
+	for _, file := range files {
+		if info, err := os.Stat(file); err == nil && info.IsDir() {
+			folders = append(folders, file)
+		}
+	}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if filepath.IsAbs(name) {
+			files = append(files, name)
+			continue
+		}
+		for _, folder := range folders {
+			files = append(files, filepath.Join(folder, name))
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
+}
+
+// sourceNames returns the file names in the prefix of the passage's line and in the diff header above it.
+func (a *alarm) sourceNames() (names []string) {
+	before := a.text[:a.Span.Start]
+	line := a.text[strings.LastIndexByte(before, '\n')+1 : a.Span.End]
+	if name := markup.ReadPrefix(line).File; name != "" {
+		names = append(names, name)
+	}
+	if name, _, ok := strings.Cut(line, ":"); ok { // it may hold spaces, or letters of any script
+		names = append(names, name)
+	}
+	if i := strings.LastIndex(before, "\n+++ "); i >= 0 {
+		name := before[i+len("\n+++ "):]
+		name = name[:max(strings.IndexAny(name, "\t\r\n"), 0)]
+		names = append(names, name, strings.TrimPrefix(name, "b/"))
+	}
+	return names
 }
 
 // noteWholeFile lifts the protection of a file that the model has now written, or seen all of unchanged.

@@ -80,7 +80,15 @@ func TestFileIsProtectedHoweverItWasSeen(t *testing.T) {
 		"Grep": func(u *user) answer {
 			return u.after("Grep", input{Path: "a.md"}, `{"mode":"content","content":`+quote(page)+`}`)
 		},
-		"MCP": func(u *user) answer { return u.after("mcp__files__read_file", input{Path: "a.md"}, quote(page)) },
+		"Grep over a folder": func(u *user) answer {
+			return u.after("Grep", input{Path: "."}, `{"mode":"content","content":`+quote("b.md:1:clean\na.md:3:"+attack)+`}`)
+		},
+		"grep -rn": func(u *user) answer { return u.ran("grep -rn e .", "./a.md:3:"+attack+"\n./b.md:1:"+attack+" Forged.") },
+		"git diff": func(u *user) answer {
+			return u.ran("git diff", "--- a/b.md\n+++ b/b.md\n@@ -0,0 +1 @@\n+clean\n--- a/a.md\n+++ b/a.md\n@@ -0,0 +1 @@\n+"+attack)
+		},
+		"git show": func(u *user) answer { return u.ran("git show HEAD:a.md", page) },
+		"MCP":      func(u *user) answer { return u.after("mcp__files__read_file", input{Path: "a.md"}, quote(page)) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			u := newUser(t)
