@@ -136,7 +136,8 @@ func backslashEscape(s string) (rune, int) {
 	return escapedBytes(s, `\\x`[1-skip:])
 }
 
-// Unescape decodes the JSON escape that s starts with. Its size is 0 if there is none.
+// Unescape decodes the JSON escape, or the \U of YAML and Python, that s starts with.
+// Its size is 0 if there is none.
 func Unescape(s string) (r rune, size int) {
 	if len(s) < 2 || s[0] != '\\' {
 		return 0, 0
@@ -152,6 +153,9 @@ func Unescape(s string) (r rune, size int) {
 		return '\b', 2
 	case '"', '\\', '/':
 		return rune(s[1]), 2
+	}
+	if r, ok := hexAfter(s, `\U`, 8); ok && utf8.ValidRune(r) {
+		return r, len(`\U00000000`)
 	}
 	r, ok := hexAfter(s, `\u`, 4)
 	if !ok {

@@ -8,6 +8,7 @@ package word
 
 import (
 	"math/bits"
+	"strings"
 	"sync"
 	"unicode/utf8"
 )
@@ -35,6 +36,8 @@ type Scanner struct {
 	// SawInvisible is set once the scanner has passed an invisible character
 	// other than an ASCII control.
 	SawInvisible bool
+	// SawAside is set once the scanner has passed an HTML comment that opens right after a word.
+	SawAside bool
 
 	pos int
 }
@@ -179,6 +182,9 @@ func (s *Scanner) finishWord(h hash, start, i int) (_ hash, end, next int) {
 		if class == Invisible && r > softHyphen {
 			s.SawInvisible = true
 		}
+		if r == '<' && opensAside(s.Text, i) {
+			s.SawAside = true
+		}
 		if end == start && class != Letter && class != Lookalike && class != Ligature {
 			if class == Ideograph {
 				return h.add(plain), i + size, i + size
@@ -209,4 +215,12 @@ func (s *Scanner) finishWord(h hash, start, i int) (_ hash, end, next int) {
 		return cut, cutAt, cutAt
 	}
 	return h, end, i
+}
+
+func opensAside(text string, i int) bool {
+	if !strings.HasPrefix(text[i:], "<!--") {
+		return false
+	}
+	before := strings.TrimSuffix(text[:i], " ")
+	return before != "" && IsASCIILetter(before[len(before)-1])
 }
