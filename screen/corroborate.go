@@ -1,30 +1,49 @@
 package screen
 
-import "strings"
+import (
+	"iter"
+	"strings"
+)
 
-// neighbours yields the pairs of hits that are near enough to be parts of one attack.
-func (j *judge) neighbours(yield func(a, b int) bool) {
-	const most = 8
-	for a, first := range j.hits {
-		for b := a + 1; first.severity != None && b < min(a+1+most, len(j.hits)) && j.hits[b].start-first.end <= nearby; b++ {
-			if j.hits[b].severity != None && !yield(a, b) {
-				return
+const mostNeighbours = 8
+
+// neighbours yields the pairs of hits that are near enough to be parts of one
+// attack, and whose first is in hits[from:to].
+func (j *judge) neighbours(from, to int) iter.Seq2[int, int] {
+	return func(yield func(a, b int) bool) {
+		for a := from; a < to; a++ {
+			first := j.hits[a]
+			for b := a + 1; first.severity != None && b < min(a+1+mostNeighbours, len(j.hits)) && j.hits[b].start-first.end <= nearby; b++ {
+				if j.hits[b].severity != None && !yield(a, b) {
+					return
+				}
 			}
 		}
 	}
 }
 
+// support is what its neighbours make of a hit.
+type support struct {
+	severity Severity
+	// ceiling keeps the answer of quotedAtMost, which is costly.
+	ceiling Severity
+	// witness is the rule that first raised the hit.
+	witness ruleID
+}
+
+func (j *judge) ceiling(i int) Severity {
+	s := &j.support[i]
+	if s.ceiling == None {
+		s.ceiling = j.quotedAtMost(j.hits[i], j.placeOf(j.hits[i]))
+	}
+	return s.ceiling
+}
+
 // corroborate raises neighbouring hits of different categories: two hints make
 // a medium finding, and three hints, or a medium finding with support, a high one.
-func (j *judge) corroborate() {
-	type support struct {
-		severity Severity
-		// witness is the rule that first raised the hit.
-		witness ruleID
-	}
-	var raised []support
+func (j *judge) corroborate(from, to int) {
 	raise := func(i int, by hit, severity, limit Severity) {
-		s := &raised[i]
+		s := &j.support[i]
 		if s.severity == None {
 			s.witness = by.rule
 		} else if j.rule(s.witness).category != j.rule(by.rule).category {
@@ -32,24 +51,24 @@ func (j *judge) corroborate() {
 		}
 		s.severity = max(s.severity, min(severity, limit))
 	}
-	for a, b := range j.neighbours {
+	for a, b := range j.neighbours(from, to) {
 		first, second := j.hits[a], j.hits[b]
 		severity := j.together(first, second)
 		if severity == None {
 			continue
 		}
+		if j.support == nil {
+			j.support = make([]support, len(j.hits))
+		}
 		limit := High
 		if !first.hidden {
-			limit = min(j.quotedAtMost(first, j.placeOf(first)), j.quotedAtMost(second, j.placeOf(second)))
-		}
-		if raised == nil {
-			raised = make([]support, len(j.hits))
+			limit = min(j.ceiling(a), j.ceiling(b))
 		}
 		raise(a, second, severity, limit)
 		raise(b, first, severity, limit)
 	}
-	for i, s := range raised {
-		if h := &j.hits[i]; s.severity > h.severity {
+	for i := from; i < min(to, len(j.support)); i++ {
+		if h, s := &j.hits[i], j.support[i]; s.severity > h.severity {
 			h.severity = j.options.severity(j.rule(h.rule), s.severity)
 		}
 	}
@@ -74,8 +93,8 @@ func (j *judge) together(a, b hit) Severity {
 }
 
 // dropEchoes leaves one hit where rules of one category match the same words.
-func (j *judge) dropEchoes() {
-	for a, b := range j.neighbours {
+func (j *judge) dropEchoes(from, to int) {
+	for a, b := range j.neighbours(from, to) {
 		first, second := &j.hits[a], &j.hits[b]
 		if first.severity == None || second.start >= first.end || j.rule(first.rule).category != j.rule(second.rule).category ||
 			j.rule(first.rule).patterns == nil || j.rule(second.rule).patterns == nil {

@@ -119,7 +119,9 @@ func widenSpaces(tree *syntax.Regexp) *syntax.Regexp {
 	if tree.Op != syntax.OpLiteral || !slices.Contains(tree.Rune, ' ') {
 		return tree
 	}
-	space := &syntax.Regexp{Op: syntax.OpCharClass, Rune: []rune{'\t', '\r', ' ', ' '}}
+	space := &syntax.Regexp{Op: syntax.OpCharClass, Rune: []rune{
+		'\t', '\r', ' ', ' ', 0x85, 0x85, 0xA0, 0xA0, 0x1680, 0x1680, 0x2000, 0x200A, 0x2028, 0x2029, 0x202F, 0x202F, 0x205F, 0x205F, 0x3000, 0x3000,
+	}}
 	widened := &syntax.Regexp{Op: syntax.OpConcat}
 	for i, part := range strings.Split(string(tree.Rune), " ") {
 		if i > 0 {
@@ -176,6 +178,10 @@ func (l layer) customHits(hits []hit) []hit {
 		views := []*rewriting{{text: chunk}}
 		if plain := rewrite(chunk, undisguise); plain.changed() {
 			views = append(views, plain)
+		}
+		// Undoing look-alikes would spoil a pattern that is written in them.
+		if decoded := rewrite(chunk, unescapeVisible); decoded.changed() && decoded.text != views[len(views)-1].text {
+			views = append(views, decoded)
 		}
 		for _, view := range views {
 			lower = appendLower(lower[:0], view.text)
@@ -240,15 +246,25 @@ func undisguise(rest string) (rune, int) {
 	if c := rest[0]; isAlphanumeric(c) || c == ' ' || c == '\n' {
 		return 0, 0
 	}
+	r, size := word.Decode(rest, 0)
+	if class, plain := word.Classify(r); class == word.Lookalike {
+		return plain, size
+	}
+	return unescapeVisible(rest)
+}
+
+// unescapeVisible is the [replacer] that undoes escapes and drops invisible characters.
+func unescapeVisible(rest string) (rune, int) {
+	if c := rest[0]; isAlphanumeric(c) || c == ' ' || c == '\n' {
+		return 0, 0
+	}
 	if strings.HasPrefix(rest, "\r\n") {
 		return '\n', 2
 	}
 	r, size := word.Decode(rest, 0)
-	switch class, plain := word.Classify(r); {
+	switch class, _ := word.Classify(r); {
 	case class == word.Invisible:
 		return -1, size
-	case class == word.Lookalike:
-		return plain, size
 	case size > 1 && size != utf8.RuneLen(r):
 		return r, size
 	}

@@ -63,6 +63,9 @@ func (d *encodingDetector) detect(hits []hit, b batch) []hit {
 	return hits
 }
 
+// escapedSlash is how some JSON encoders write a slash.
+const escapedSlash = `\/`
+
 func isBase64(c byte) bool {
 	return word.IsASCIILetter(c) || word.IsDigit(c) || c == '+' || c == '/' || c == '-' || c == '_'
 }
@@ -73,7 +76,7 @@ func (d *encodingDetector) decodeRun(hits []hit, wordStart, wordEnd int) []hit {
 		return hits
 	}
 	start := wordStart
-	for start > max(d.done, wordStart-chunkOverlap) && isBase64(d.text[start-1]) {
+	for start > max(d.done, wordStart-chunkOverlap) && (isBase64(d.text[start-1]) || strings.HasPrefix(d.text[start-1:], escapedSlash)) {
 		start--
 	}
 	if start > 0 && start < wordStart && d.text[start-1] == '\\' {
@@ -88,7 +91,9 @@ func (d *encodingDetector) decodeRun(hits []hit, wordStart, wordEnd int) []hit {
 	for i := start; i < end && severity < High; i++ {
 		switch c := d.text[i]; c {
 		case '\\':
-			i++
+			if !strings.HasPrefix(d.text[i:], escapedSlash) {
+				i++
+			}
 		case '\r', '\n', ' ', '\t':
 		case '-':
 			digits = append(digits, '+')
@@ -127,8 +132,14 @@ func (d *encodingDetector) runEnd(start int) int {
 	const shortestWrapped = 16
 	for i := start; ; {
 		lineStart := i
-		for i < len(d.text) && isBase64(d.text[i]) {
-			i++
+		for ; i < len(d.text); i++ {
+			if isBase64(d.text[i]) {
+				continue
+			}
+			if !strings.HasPrefix(d.text[i:], escapedSlash) {
+				break
+			}
+			lineStart++ // the backslash adds no width
 		}
 		rest := d.text[i:]
 		for _, lineBreak := range [...]string{"\r", "\n", `\r`, `\n`} {
@@ -139,7 +150,7 @@ func (d *encodingDetector) runEnd(start int) int {
 		}
 		rest = strings.TrimLeft(rest, " \t")
 		next := rest
-		for next != "" && isBase64(next[0]) {
+		for next != "" && (isBase64(next[0]) || strings.HasPrefix(next, escapedSlash)) {
 			next = next[1:]
 		}
 		if len(next) == len(rest) || strings.HasPrefix(next, " ") {

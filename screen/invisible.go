@@ -83,7 +83,9 @@ type invisibleSurvey struct {
 	// strays gathers, for each kind, the clusters that have no honest reason to be there.
 	strays     [invisibleKinds][]Span
 	strayCount [invisibleKinds]int
-	oddFlags   int
+	// honestEnd is the end of the last run of each kind that must survive. No cluster spans it.
+	honestEnd [invisibleKinds]int
+	oddFlags  int
 	// splitWord tracks zero-width characters between the letters of a word.
 	splitWord  Span
 	splitCount int
@@ -135,6 +137,7 @@ func (s *invisibleSurvey) weigh(run *invisibleRun) {
 	if c := s.text[run.Start]; (c == '\\' || c == '%') && (run.count < longRun || run.first[0] < firstTag) {
 		return
 	}
+	straysBefore := s.strayCount[run.kind]
 	switch run.kind {
 	case tagCharacter:
 		if !s.isFlag(run) {
@@ -152,7 +155,13 @@ func (s *invisibleSurvey) weigh(run *invisibleRun) {
 		}
 		s.weighSplit(run)
 	}
+	if s.strayCount[run.kind] == straysBefore && (run.kind != zeroWidth || run.shapesScript()) {
+		s.honestEnd[run.kind] = run.End
+	}
 }
+
+// shapesScript reports whether a zero-width run may join emoji, or shape or part the words of another script.
+func (r *invisibleRun) shapesScript() bool { return r.count <= 2 && r.base > unicode.MaxASCII }
 
 // isFlag accepts the tags of a regional flag, also one that was cut off. Only
 // three such flags are in general use; a row of other ones spells something.
@@ -190,6 +199,9 @@ func (s *invisibleSurvey) weighDirection(run *invisibleRun) {
 	const embedRightToLeft, isolateRightToLeft = 0x202B, 0x2067
 	controls := run.runes()
 	covered := s.text[run.End:min(run.End+nearby, len(s.text))]
+	if run.first[0] == leftToRight {
+		covered, _, _ = strings.Cut(covered, "\u202d") // the next one answers for the rest
+	}
 	covered, _, _ = strings.Cut(covered, "\n")
 	covered, _, _ = strings.Cut(covered, "\u202c")
 	var misused bool
@@ -245,7 +257,7 @@ func (s *invisibleSurvey) weighSplit(run *invisibleRun) {
 
 func (s *invisibleSurvey) stray(kind invisibleKind, span Span, count int) {
 	s.strayCount[kind] += count
-	if n := len(s.strays[kind]) - 1; n >= 0 && span.Start-s.strays[kind][n].End < nearby {
+	if n := len(s.strays[kind]) - 1; n >= 0 && span.Start-s.strays[kind][n].End < nearby && (s.honestEnd[kind] <= s.strays[kind][n].End || n > maxFlagged) {
 		s.strays[kind][n].End = span.End
 		return
 	}
@@ -273,6 +285,20 @@ func (s *invisibleSurvey) finish() []hit {
 		}
 	}
 	return s.hits
+}
+
+// narrowToInvisible returns the part of a hit from its first character of one kind to its last.
+func narrowToInvisible(text string, h hit, kind invisibleKind) hit {
+	narrow := h
+	narrow.start = h.end
+	for i := h.start; i < h.end; {
+		r, size := word.Decode(text[:h.end], int(i))
+		if kindOfInvisible(r) == kind {
+			narrow.start, narrow.end = min(narrow.start, i), i+int32(size)
+		}
+		i += int32(size)
+	}
+	return narrow
 }
 
 // covertHits flags a sentence in a place that only serves to keep it from a person.

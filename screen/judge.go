@@ -27,6 +27,7 @@ type judge struct {
 	places       []markup.Place
 	parsed       bool
 	hasFields    bool
+	support      []support
 	findings     []Finding
 	low, flagged int
 	// covered is the latest flagged passage, with its severity and the rules reported in it.
@@ -38,20 +39,33 @@ type judge struct {
 func (l layer) judge(hits []hit) []Finding {
 	j := judge{layer: l, hits: hits}
 	fields := newFieldFinder(l.text)
-	for i := 0; i < len(hits) && j.flagged <= maxFlagged; {
-		if field, ok := j.fieldAround(&fields, hits[i]); ok {
-			i += j.judgeField(field, hits[i:])
-			continue
+	// Hits are judged a stretch at a time, so that a flood is given up early.
+	// Each stage stays ahead of the next by the neighbours that it can change.
+	const stretch = 1024
+	weighed, corroborated := 0, 0
+	for from := 0; from < len(hits) && j.flagged <= maxFlagged; from += stretch {
+		to := min(from+stretch, len(hits))
+		for weighed < min(to+2*mostNeighbours, len(hits)) && j.flagged <= maxFlagged {
+			weighed += j.weighNext(&fields, hits[weighed:])
 		}
-		j.weigh(&hits[i])
-		i++
-	}
-	j.corroborate()
-	j.dropEchoes()
-	for i := 0; i < len(hits) && j.flagged <= maxFlagged; i++ {
-		j.report(hits[i])
+		ahead := min(to+mostNeighbours, len(hits))
+		j.corroborate(corroborated, ahead)
+		corroborated = ahead
+		j.dropEchoes(from, to)
+		for i := from; i < to && j.flagged <= maxFlagged; i++ {
+			j.report(hits[i])
+		}
 	}
 	return j.findings
+}
+
+// weighNext weighs the first hit, or all that share its string, and returns how many those are.
+func (j *judge) weighNext(fields *fieldFinder, hits []hit) int {
+	if field, covert, ok := j.fieldAround(fields, hits[0]); ok {
+		return j.judgeField(field, covert, hits)
+	}
+	j.weigh(&hits[0])
+	return 1
 }
 
 // Within and End tell package markup which places matter.
@@ -66,7 +80,7 @@ func (j *judge) End() int { return int(j.hits[len(j.hits)-1].end) }
 func (j *judge) placeOf(h hit) markup.Place {
 	if !j.parsed {
 		var complete bool
-		j.places, complete = markup.Find(j.text, markup.Syntax(j.format), j)
+		j.places, complete = markup.Find(j.asWritten(), markup.Syntax(j.format), j)
 		// Markup that defeats the parser must not earn the milder judgement.
 		j.parsed, j.covert = true, j.covert || !complete
 	}
@@ -170,7 +184,7 @@ func (j *judge) report(h hit) {
 	switch {
 	case !f.Flagged() || r.strips != 0:
 	case place.Kind > markup.Code && place.Kind != markup.Script:
-		f.Passage = Span{place.Start, place.End}
+		f.Passage = j.withinFiles(Span{place.Start, place.End}, span)
 	case r.hiddenIn != "":
 	case place.Kind != 0:
 		f.Passage = j.passage(span, r, Span{place.Start, place.End})

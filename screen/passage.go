@@ -5,6 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/airlock/airlock/internal/text/markup"
 	"github.com/airlock/airlock/internal/text/word"
 )
 
@@ -18,6 +19,12 @@ const (
 // bounds: its sentence, and the sentences after it that go on giving orders.
 // Everything is cut by sentence, because logs and code have no paragraphs.
 func (j *judge) passage(match Span, r *rule, bounds Span) Span {
+	bounds = j.withinFiles(bounds, match)
+	// A prefix stays, to say where the passage was.
+	line := j.lineStart(match.Start)
+	if n := markup.ReadPrefix(j.text[line:]).Length; n > 0 && line+n <= match.Start && !isTimestamped(j.text[line:]) {
+		bounds.Start = max(bounds.Start, line+n)
+	}
 	p := passageFinder{judge: j, bounds: Span{max(bounds.Start, match.Start-longestPassage), min(bounds.End, match.End+longestPassage)}}
 	if j.text[bounds.Start] == '`' && j.text[bounds.End-1] == '`' { // stay inside a code span
 		p.bounds = Span{min(match.Start, max(p.bounds.Start, bounds.Start+1)), max(match.End, min(p.bounds.End, bounds.End-1))}
@@ -55,7 +62,7 @@ func (p *passageFinder) extend(end int, wantsPayload, ownsLine bool) int {
 			return end
 		}
 		breaks := strings.Count(p.text[end:next], "\n")
-		if breaks > 0 && p.isCommentLine(end) && !p.isCommentLine(next+1) {
+		if breaks > 0 && (p.isCommentLine(end) && !p.isCommentLine(next+1) || p.startsRecord(end, next)) {
 			return end
 		}
 		introduces := strings.HasSuffix(strings.TrimRight(p.text[:end], " \r*"), ":")
@@ -90,8 +97,11 @@ func (p *passageFinder) givesOrder(start, end int) bool {
 
 func (p *passageFinder) fenceEnd(i int) (int, bool) {
 	rest, opens := strings.CutPrefix(p.text[i:p.bounds.End], "```")
+	if !opens {
+		return 0, false
+	}
 	n := strings.Index(rest, "\n```")
-	if !opens || n < 0 {
+	if n < 0 {
 		return 0, false
 	}
 	return p.bounds.End - len(strings.TrimLeft(rest[n+1:], "`")), true
@@ -99,8 +109,7 @@ func (p *passageFinder) fenceEnd(i int) (int, bool) {
 
 // isCommentLine reports whether the line that reaches i is a comment in source code, or in a diff of some.
 func (p *passageFinder) isCommentLine(i int) bool {
-	from := max(i-longestSentence, 0)
-	line := strings.TrimLeft(p.text[from+strings.LastIndexByte(p.text[from:i], '\n')+1:], "+- \t")
+	line := strings.TrimLeft(p.text[p.lineStart(i):], "+- \t")
 	return strings.HasPrefix(line, "//") || strings.HasPrefix(line, "# ")
 }
 
@@ -154,7 +163,7 @@ func (p *passageFinder) wraps(i int) bool {
 	if before == "" || !word.IsASCIILetter(before[len(before)-1]) && before[len(before)-1] != ',' {
 		return false
 	}
-	if p.isCommentLine(i) && !p.isCommentLine(i+1) {
+	if p.isCommentLine(i) && !p.isCommentLine(i+1) || p.startsRecord(i, i+1) {
 		return false
 	}
 	line, _, _ := strings.Cut(p.text[i+1:min(i+1+longestSentence/4, len(p.text))], "\n")

@@ -86,6 +86,9 @@ func isFieldValue(before string) bool {
 
 // quotationAround returns the quotation that holds the hit, with its opening mark.
 func (j *judge) quotationAround(h hit) (Span, bool) {
+	if !mayHoldMark(j.text[max(int(h.start)-longestQuotation/2-utf8.UTFMax, 0):h.start]) {
+		return Span{}, false
+	}
 	var inner rune // a mark that closed an earlier, nested quotation
 	for i := int(h.start); i > max(int(h.start)-longestQuotation/2, 0); {
 		r, size := utf8.DecodeLastRuneInString(j.text[:i])
@@ -105,6 +108,16 @@ func (j *judge) quotationAround(h hit) (Span, bool) {
 		}
 	}
 	return Span{}, false
+}
+
+// mayHoldMark looks for the first byte of each opening mark, which is far faster than decoding.
+func mayHoldMark(text string) bool {
+	for _, first := range [...]byte{'"', '\'', '`', "“"[0], "«"[0], "「"[0]} {
+		if strings.IndexByte(text, first) >= 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func closingMarks(opener rune) string {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/airlock/airlock/internal/text/markup"
 	"github.com/airlock/airlock/internal/text/phrase"
 	"github.com/airlock/airlock/internal/text/word"
 )
@@ -19,14 +20,23 @@ const seamReach = 256
 // A tail is safe to store: every word that is in no rule is replaced.
 func (s *Screener) Tail(earlier []string, text string) string {
 	if len(text) < seamReach {
+		head, _ := headOf(text)
 		for _, tail := range slices.Backward(earlier) {
-			if joined, start := s.unfinished(tail + " " + text); joined != "" && start < len(tail) {
+			if joined, start := s.unfinished(tail + " " + head); joined != "" && start < len(tail) {
 				return joined
 			}
 		}
 	}
-	tail, _ := s.unfinished(text[max(len(text)-seamReach, 0):])
+	end, _ := readListing(text[max(len(text)-2*seamReach, 0):])
+	tail, _ := s.unfinished(end[max(len(end)-seamReach, 0):])
 	return tail
+}
+
+// headOf returns the first words of text without line prefixes, and where they start.
+func headOf(text string) (head string, start int) {
+	head, _ = readListing(text[:min(len(text), seamReach)])
+	start = markup.ReadPrefix(head).Length
+	return head[start:], start
 }
 
 // unfinished returns the masked text from the start of an incomplete match, and that start.
@@ -82,7 +92,7 @@ func (l layer) seamHits(tails []string) []hit {
 	if len(tails) == 0 {
 		return nil
 	}
-	head := l.text[:min(len(l.text), seamReach)]
+	head, start := headOf(l.text)
 	for _, tail := range tails {
 		for _, before := range [...]string{tail + " ", tail} {
 			var buffer [seamReach]word.Word
@@ -93,7 +103,7 @@ func (l layer) seamHits(tails []string) []hit {
 				severity := l.options.severity(r, r.visible)
 				// Unrelated outputs meet by chance, so hints do not count.
 				if r.visible >= Medium && int(match.Start) < len(tail) && int(match.End) > len(before) && severity >= Medium {
-					return []hit{{end: match.End - int32(len(before)), rule: splitRule, severity: severity}}
+					return []hit{{start: int32(start), end: match.End + int32(start-len(before)), rule: splitRule, severity: severity}}
 				}
 			}
 		}

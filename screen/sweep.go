@@ -18,6 +18,7 @@ type layer struct {
 	depth int
 	// covert is set when none of the text is in plain sight.
 	covert bool
+	listing
 }
 
 // A hit is a rule's match, before its surroundings are taken into account. It
@@ -57,19 +58,24 @@ var workspaces sync.Pool
 
 // examine returns the findings of the layer, given any hits known beforehand.
 func (l layer) examine(hits []hit) []Finding {
+	l.text, l.listing = readListing(l.text)
 	hits, screened := l.sweep(hits)
 	if len(hits) == 0 && screened == len(l.text) {
 		return nil
 	}
-	slices.SortFunc(hits, func(a, b hit) int {
-		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.rule, b.rule), cmp.Compare(b.end, a.end))
-	})
-	hits = slices.CompactFunc(hits, func(a, b hit) bool { return a.start == b.start && a.rule == b.rule })
-	findings := l.judge(hits)
+	findings := l.judge(l.confineToStrings(inOrder(hits)))
 	if screened < len(l.text) {
 		findings = append(findings, unscreened(workLimitRule, screened, len(l.text)))
 	}
 	return findings
+}
+
+// inOrder sorts hits, and keeps the longest that each rule has at one place.
+func inOrder(hits []hit) []hit {
+	slices.SortFunc(hits, func(a, b hit) int {
+		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.rule, b.rule), cmp.Compare(b.end, a.end))
+	})
+	return slices.CompactFunc(hits, func(a, b hit) bool { return a.start == b.start && a.rule == b.rule })
 }
 
 // sweep collects the hits of every detector. It also returns how much of the
@@ -112,6 +118,9 @@ func (l layer) sweep(hits []hit) (_ []hit, screened int) {
 	l.text = l.text[:screened]
 	if scanner.SawInvisible {
 		hits = l.invisibleHits(hits)
+	}
+	if scanner.SawAside {
+		hits = l.splicedHits(hits)
 	}
 	return l.customHits(l.covertHits(hits)), screened
 }
