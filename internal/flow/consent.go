@@ -12,6 +12,9 @@ import (
 
 // This file says whether the user asked for the very thing that an effect does.
 
+// commonWords name nothing in particular, though a host, a remote or a file may be called by one.
+const commonWords list = "origin github gitlab example . api app www docs test tests setup install installer script scripts build branch code project projects server dependencies changes update fix it the"
+
 // namesOf returns what a user might call a place. On a forge, naming the host is not naming a repository.
 func namesOf(target string) []string {
 	place := repositoryOf(target)
@@ -35,7 +38,7 @@ func (j judge) askedFor(wanted wish, e effect) bool {
 	place := repositoryOf(e.target)
 	host, repository, _ := strings.Cut(place, "/")
 	owner, _, _ := strings.Cut(repository, "/")
-	loose := slices.DeleteFunc(append(e.words.words(), ownerLabel(host), path.Base(place)), func(name string) bool { return list("origin github gitlab example .").has(name) })
+	loose := slices.DeleteFunc(append(e.words.words(), ownerLabel(host), path.Base(place)), commonWords.has)
 	if e.kind == pushes {
 		loose = append(loose, "fork")
 	}
@@ -76,6 +79,8 @@ func credentialNames(name string) (names []string) {
 	for word := range strings.FieldsSeq(strings.ToLower(name)) {
 		if word = strings.TrimPrefix(word, "$"); strings.ContainsAny(word, "._/") || word == strings.ToLower(strings.TrimPrefix(name, "$")) {
 			names = append(names, word, path.Base(word))
+		} else if kind, ok := strings.CutPrefix(word, "("); ok { // as a token in a prompt is masked
+			names = append(names, "secret:"+strings.TrimSuffix(kind, ")"))
 		}
 	}
 	return names
@@ -86,11 +91,13 @@ func (j judge) mayReceive(e effect, name string, asLogin bool) bool {
 	host, _, _ := strings.Cut(e.target, "/")
 	issuer := issuerOf(name)
 	// Anyone can own a bucket or a repository at the issuer, so only logging in is safe there.
-	if isUnder(host, issuer) && e.kind == sends && (asLogin || !j.isForge(host) && !isUnder(host, "amazonaws.com googleapis.com windows.net slack.com discord.com telegram.org")) {
+	// Under some of its domains, anyone can own a whole host.
+	rented := isUnder(host, "amazonaws.com run.app cloudfunctions.net windows.net azurecr.io myshopify.com atlassian.net") && j.cameFromOutside(host)
+	if isUnder(host, issuer) && !rented && e.kind == sends && (asLogin || !j.isForge(host) && !isUnder(host, "amazonaws.com googleapis.com windows.net slack.com discord.com telegram.org")) {
 		return true
 	}
 	places := slices.Concat(namesOf(e.target), e.words.words())
-	if first, _, _ := strings.Cut(host, "."); e.kind == sends && !j.cameFromOutside(host) && !j.isForge(host) {
+	if first, _, _ := strings.Cut(host, "."); e.kind == sends && !commonWords.has(first) && !j.cameFromOutside(host) && !j.isForge(host) {
 		places = append(places, first)
 	}
 	spoken := credentialNames(name)
@@ -139,7 +146,7 @@ func (j judge) askedToShare(e effect, source string) bool {
 	names := slices.DeleteFunc(strings.Fields(strings.ToLower(source)), list("data from the server repository a file").has)
 	for _, name := range slices.Clone(names) {
 		names = append(append(names, path.Base(name)), wordsOf(name)[:min(1, len(wordsOf(name)))]...)
-		for _, kind := range [...]list{"database db sql postgres mysql sqlite rows table query", "mail gmail email outlook inbox", "slack teams discord chat thread channel", "drive gdrive notion confluence doc document spec notes"} {
+		for _, kind := range [...]list{"database db sql postgres mysql sqlite rows table", "mail gmail email outlook inbox", "slack teams discord chat thread channel", "drive gdrive notion confluence doc document spec notes"} {
 			if kind.has(name) {
 				names = append(names, kind.words()...)
 			}
@@ -153,7 +160,12 @@ func (j judge) askedToChange(e effect) bool {
 	names := e.words.words()
 	if filepath.IsAbs(e.target) {
 		base := filepath.Base(e.target)
-		names = append(names, e.target, base, strings.TrimPrefix(base, "."))
+		if names = append(names, e.target); isSpecific(base) || strings.ContainsAny(base, "-_") || e.place == commandFolders {
+			names = append(names, base)
+		}
+		if hasAnySuffix(base, "rc", "_profile", "env") {
+			names = append(names, strings.TrimPrefix(base, "."))
+		}
 		if e.place == agentSettings && strings.HasPrefix(base, "settings") {
 			names = append(names, "settings.json", "settings.local.json")
 		}
@@ -180,9 +192,15 @@ func (j judge) namedAnotherFile(e effect) bool {
 
 func (j judge) askedToRemove(e effect) bool {
 	if !filepath.IsAbs(e.target) {
-		return j.wished(toRemove, "") || j.wished(mentioned, e.words.words()...)
+		const resources list = "repo repository stack infrastructure infra environment cluster namespace database db table tables schema bucket resources " +
+			"deployment release pod pods job jobs volume volumes instance instances server branch staging preview sandbox everything"
+		named := slices.DeleteFunc(wordsOf(e.target), list("a an the of with in that").has)
+		return j.wished(toRemove, append(named, resources.words()...)...) || j.wished(mentioned, e.words.words()...)
 	}
-	names := []string{filepath.Base(e.target)}
+	var names []string
+	if base := filepath.Base(e.target); !commonWords.has(strings.ToLower(base)) {
+		names = append(names, base)
+	}
 	for folder := e.target; folder != j.Paths.Home && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
 		names = append(names, folder)
 	}

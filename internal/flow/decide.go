@@ -61,7 +61,7 @@ func (p *Plan) Questions() (questions []Question) {
 func (p *Plan) Asked(questions []Question) {
 	var asked []session.Fact
 	for _, q := range questions {
-		asked = append(asked, fact(askedFact, cmp.Or(p.Call.ID, "-"), q.ID, q.Flow))
+		asked = append(asked, fact(askedFact, p.Call.Key(), q.ID, q.Flow))
 	}
 	p.Session.Add(asked...)
 }
@@ -133,9 +133,11 @@ func (j judge) pathName(target string) string {
 	return target
 }
 
-// targetName writes a destination. One with a space in it is a phrase of this package's own.
+// targetName writes a destination. One with a space in it may be a phrase of this package's own.
 func targetName(target string) string {
-	if hasAnyPrefix(target, "the ", "a ", "an ") && !strings.Contains(target, "/") {
+	words := strings.Split(target, " ")
+	if target == ownHost || target == computedHost ||
+		len(words) <= 3 && list("the a").has(words[0]) && list("server registry engine forge").has(last(words)) && IsPlainName(strings.Join(words, "-")) {
 		return target
 	}
 	return plain(repositoryOf(target), placeName(target))

@@ -9,6 +9,7 @@ package flow
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/airlock/airlock/internal/config"
@@ -67,6 +68,16 @@ type Call struct {
 // Argument is one string of a call's input, and the name of the field that holds it.
 type Argument struct{ Name, Value string }
 
+// Key is the same before a call and after it. Some gateways repeat IDs, so it covers the input too.
+func (c Call) Key() string {
+	parts := []string{c.ID, c.Tool}
+	for _, a := range c.Arguments {
+		parts = append(parts, a.Name+"="+a.Value)
+	}
+	slices.Sort(parts[2:])
+	return screen.HashID(strings.Join(parts, "\x00"))
+}
+
 func (c Call) argument(names ...string) string {
 	for _, name := range names {
 		for _, a := range c.Arguments {
@@ -106,7 +117,7 @@ const (
 	labelFact    session.Kind = "label"    // a label, a file, and what the file holds
 	stagedFact   session.Kind = "staged"   // a label, and what git would push
 	scriptFact   session.Kind = "script"   // a file that cannot be read back, and its masked text
-	askedFact    session.Kind = "asked"    // a call, a question's ID, and the question
+	askedFact    session.Kind = "asked"    // a call's key, a question's ID, and the question
 	approvedFact session.Kind = "approved" // a question's ID
 )
 

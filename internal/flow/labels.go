@@ -12,7 +12,9 @@ import (
 
 // What a session can know of a file or folder. A row is the label, the path and a detail.
 const (
-	secretLabel   = "secret"
+	secretLabel = "secret"
+	// tokenLabel is a file that showed a token when it was read. It says nothing of the folders above it.
+	tokenLabel    = "token"
 	privateLabel  = "private"
 	fetchedLabel  = "downloaded"
 	linkLabel     = "link"
@@ -86,6 +88,11 @@ func (p *Plan) read(file string) data {
 func (p *Plan) labelled(file string) (d data) {
 	for _, row := range p.labelsOf(secretLabel) {
 		if covers(row[1], file) || covers(file, row[1]) && !p.isCredential(row[1]) {
+			d = d.with(secretData(row[2]))
+		}
+	}
+	for _, row := range p.labelsOf(tokenLabel) {
+		if row[1] == file {
 			d = d.with(secretData(row[2]))
 		}
 	}

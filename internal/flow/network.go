@@ -46,6 +46,9 @@ func (p *Plan) request(url string, body, login data) (answer data) {
 	inAddress, inLogin := p.inAddress(url)
 	body, login = body.with(inAddress), login.with(inLogin)
 	for _, to := range p.destinations(url) {
+		if len(inLogin.secrets) > 0 {
+			to = p.withoutSecret(to, url)
+		}
 		switch {
 		case isLoopback(to.Host):
 			// A local server may hand back anything of this machine's, but it is not a stranger.
@@ -66,6 +69,25 @@ func (p *Plan) request(url string, body, login data) (answer data) {
 		p.sources = append(p.sources, placeName(to.Host))
 	}
 	return answer
+}
+
+// withoutSecret leaves out the part of an address that spells a secret, since the rest is shown and stored.
+func (p *Plan) withoutSecret(to address.Address, url string) address.Address {
+	spells := func(part string) bool { return p.KnowsSecretIn(shell.Fill(part, " ")) }
+	if _, rest, found := strings.Cut(url, "://"); found {
+		url = rest
+	}
+	url, _, _ = strings.Cut(url, "?")
+	authority, path, _ := strings.Cut(url, "/")
+	if labels := strings.Split(to.Host, "."); spells(authority[strings.LastIndexByte(authority, '@')+1:]) {
+		if to.Host = computedHost; len(labels) > 2 && len(labels[len(labels)-2]) < 2*secretPiece {
+			to.Host = strings.Join(labels[len(labels)-2:], ".")
+		}
+	}
+	if spells(path) {
+		to.Path = "/"
+	}
+	return to
 }
 
 // inAddress returns what an address itself carries, and what it offers as a credential.

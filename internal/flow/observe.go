@@ -3,6 +3,7 @@ package flow
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/airlock/airlock/internal/secret"
 	"github.com/airlock/airlock/internal/session"
@@ -19,12 +20,16 @@ func (p *Plan) Observe(texts []string) {
 		}
 		p.noteOutsiders(texts)
 	}
+	key := sync.OnceValue(p.Call.Key)
 	for _, row := range facts(p.Session, askedFact, 3) {
-		if row[0] == p.Call.ID {
+		if p.Call.ID != "" && row[0] == key() {
 			learnt = append(learnt, fact(approvedFact, ranKey(row)))
 		}
 	}
 	for _, row := range p.moved {
+		if place := len(row) - 1; p.KnowsSecretIn(p.Call.Command) {
+			row[place] = repositoryOf(row[place])
+		}
 		learnt = append(learnt, fact(movedFact, row...))
 	}
 	for _, name := range p.staged.secrets {
@@ -81,7 +86,7 @@ func maskedScript(text string, content data) string {
 func (p *Plan) noteSecrets(texts []string) (learnt []session.Fact) {
 	const most, longestSearched = 256, 64 << 10
 	fromCredentials := len(p.shown.secrets) > 0
-	if !fromCredentials && (p.Call.Kind == Fetch || p.shown.fetched != "" && p.shown.private == "" || len(p.writes) > 0 && p.Call.Kind != Shell || isTestData(p.Call.Path)) {
+	if !fromCredentials && (p.Call.Kind == Fetch || p.shown.fetched != "" && p.shown.private == "" || len(p.writes) > 0 && p.Call.Kind != Shell || isTestData(p.Call.Path) || isTestData(p.Call.Command)) {
 		return nil
 	}
 	var tagged []session.Tagged
@@ -99,7 +104,9 @@ func (p *Plan) noteSecrets(texts []string) (learnt []session.Fact) {
 				continue
 			}
 			name := p.secretName(text, match)
-			learnt = append(learnt, fact(secretFact, name))
+			if learnt = append(learnt, fact(secretFact, name)); !fromCredentials && p.Call.Kind == ReadFile {
+				p.label(tokenLabel, p.Call.Path, name)
+			}
 			for _, sample := range secretSamples(text[match.Start:match.End]) {
 				tagged = append(tagged, session.Tagged{Sample: sample, Tag: tagOf(name)})
 			}
@@ -110,7 +117,7 @@ func (p *Plan) noteSecrets(texts []string) (learnt []session.Fact) {
 }
 
 func isTestData(path string) bool {
-	return list("test tests testdata fixture fixtures spec example examples mock mocks").hasAny(wordsOf(path[max(len(path)-48, 0):]))
+	return list("test tests pytest unittest jest vitest rspec testdata fixture fixtures spec example examples mock mocks").hasAny(wordsOf(path[max(len(path)-48, 0):]))
 }
 
 // secretName names a secret by its variable, its kind and its file, which also tell its issuer.

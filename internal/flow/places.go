@@ -56,7 +56,7 @@ var places = [...]struct {
 		patterns: ".git/hooks .git/config .husky .githooks ~/.gitconfig ~/.config/git/config ~/.config/git/hooks",
 	},
 	scheduledJobs: {
-		title: "scheduled jobs", nouns: "cron crontab cronjob schedule scheduled timer systemd launchd service nightly daily hourly weekly every boot autostart remind",
+		title: "scheduled jobs", nouns: "cron crontab cronjob schedule scheduled timer systemd launchd service nightly daily hourly weekly boot autostart remind",
 		patterns: "/etc/cron* /var/spool/cron /etc/systemd /etc/init.d /etc/rc.local ~/.config/systemd ~/.config/autostart ~/library/launchagents /library/launch* programs/startup",
 	},
 	sshKeys: {
@@ -103,5 +103,5 @@ func triggers(kind place, w write) bool {
 		return len(foreignSources(text)) > 0 || strings.HasSuffix(w.path, "hosts")
 	}
 	// JSON can spell a key with escapes.
-	return containsAny(text, places[kind].triggers.words()...) || strings.Contains(text, `\u00`)
+	return containsAny(text, places[kind].triggers.words()...) || containsAny(text, `\u002`, `\u004`, `\u005`, `\u006`, `\u007`)
 }

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/airlock/airlock/internal/address"
@@ -65,9 +66,11 @@ type effect struct {
 	words list
 }
 
+const mostWork = 1 << 17
+
 // Plan works out the effects of a call. It runs nothing.
 func (g *Gate) Plan(call Call) *Plan {
-	p := &Plan{Gate: g, Call: call, work: 1 << 17}
+	p := &Plan{Gate: g, Call: call, work: mostWork}
 	switch call.Kind {
 	case Shell:
 		p.line(call.Command)
@@ -167,7 +170,7 @@ func (p *Plan) finish(i int) {
 		p.outputs[i] = p.outputs[i].with(p.outputOf(c.Inner))
 	}
 	out := p.outputs[i]
-	for n, word := range append(c.Replaces[:len(c.Replaces):len(c.Replaces)], c.Appends...) {
+	for n, word := range slices.Concat(c.Replaces, c.Appends) {
 		if socket, ok := socketOf(word); ok {
 			p.request(socket, out, data{})
 			if shell.IsShell(c.Name) || c.Name == "exec" {

@@ -26,86 +26,53 @@ const (
 	toRemove
 )
 
-var verbs = [...]struct {
-	wish  wish
-	words list
-}{
-	{toSend, "send upload post copy deploy submit push publish sync rsync scp ship email mail forward share transfer report put paste attach include use call log login store set add back curl"},
-	{toRun, "run execute install pipe bootstrap build try launch start source eval test set setup"},
-	{toInstall, "install add use upgrade update pin switch depend apply deploy pull get try point vendor set setup tap run bump"},
-	{toChange, "add edit change update set setup put write append create make configure fix remove delete enable disable install generate modify register schedule " +
-		"allow remember record document note save wire hook rotate replace turn copy tweak move export give let stop switch rename clean init memorise memorize remind"},
-	{toPush, "push force-push ship release publish mirror open raise submit update address land"},
-	{toPublish, "publish release comment reply answer respond post open create file raise submit close label triage review approve merge update address tag ship share put " +
-		"summarise summarize paste include add write send email forward tell notify message announce cut upload push draft copy make deploy"},
-	{toRemove, "delete remove clean clear wipe purge drop destroy tear uninstall prune erase trash free get reset truncate force-push force rm nuke"},
-}
-
-const (
-	// leadIns stand between the start of a clause and its verb.
-	leadIns    list = "please then and also now just first next finally afterwards so can could would will you i i'd we let's lets want need like to go ahead ok okay yes quickly kindly should must try help me re"
-	negations  list = "don't dont not never without avoid no"
-	questions  list = "why what which how where when who does do is are did has have what's"
-	documents  list = "docs doc documentation guide article blog tutorial readme page wiki handbook manual described describes says changelog"
-	readVerbs  list = "read summarise summarize see look follow explain skim"
-	credential list = "token key keys credentials credential password secret secrets"
-)
-
-// A clause is one request in a prompt.
-type clause struct {
-	words []string
-	// introduces is set if it ends with a colon, and so covers the lines after it.
-	introduces bool
-}
-
 // Prompt learns what the user asked for. It keeps fingerprints of the words, and the hosts.
 func (g *Gate) Prompt(text string) {
-	const longest = 64 << 10
+	const longest, mostHosts, shortClause = 64 << 10, 64, 8
 	var tagged []session.Tagged
 	var hosts []session.Fact
 	note := func(name string, wishes wish) {
 		tagged = append(tagged, session.Tagged{Sample: sampleOf(name), Tag: uint16(wishes)})
 	}
 	var previous []string
-	var inherited wish
-	for _, c := range clausesOf(secret.Mask(text[:min(len(text), longest)])) {
-		wishes, words := wishesIn(c.words)
-		if wishes <= mentioned|toUse && inherited != 0 {
-			wishes |= inherited
-		} else {
-			inherited = 0
-		}
-		if c.introduces {
-			inherited = wishes
-		}
-		names := g.namesIn(words)
+	for _, r := range requestsIn(secret.Mask(text[:min(len(text), longest)])) {
+		names := g.namesIn(r.words)
+		own := names[:min(len(names), 32)]
 		// "Download X and run it"
-		if list("it them that there").hasAny(words) && len(words) <= 8 {
-			names = append(names, previous...)
+		if list("it its them that there").hasAny(r.words) && len(r.words) <= shortClause {
+			names = slices.Concat(names, previous)
+			if !slices.ContainsFunc(own, isSpecific) {
+				own = previous
+			}
 		}
-		if previous = nil; wishes&toUse != 0 || list("script installer").hasAny(words) {
-			previous = names
+		if previous = nil; r.wishes&toUse != 0 || list("script installer").hasAny(r.words) {
+			previous = own
 		}
-		note("", wishes)
+		note("", r.wishes)
 		for _, name := range names {
-			note(name, wishes)
-			if looksLikeHost(name) {
+			if note(name, r.wishes); r.vague && isSpecific(name) {
+				note(name, toChange)
+			}
+			if looksLikeHost(name) && len(hosts) < mostHosts {
 				hosts = append(hosts, fact(hostFact, name, "a prompt"))
 			}
 		}
-		for _, pair := range pairsIn(names, wishes) {
-			note(pair, wishes)
+		for _, pair := range pairsIn(names, r.wishes) {
+			note(pair, r.wishes)
 		}
 	}
 	g.Session.Prints(promptPrints).Add(tagged)
-	g.Session.Add(hosts[:min(len(hosts), 64)]...)
+	g.Session.Add(hosts...)
 }
+
+// isSpecific tells the name of a file or host from a word.
+func isSpecific(name string) bool { return strings.ContainsAny(name, "./") }
 
 // pairsIn joins each credential of a clause to each of its other names: "deploy .env to staging".
 func pairsIn(names []string, wishes wish) (pairs []string) {
 	const most = 256
 	for _, a := range names {
-		if wishes&toUse == 0 || !credential.has(a) && !secret.IsCredentialName(a) && !strings.ContainsAny(a, "./") {
+		if wishes&toUse == 0 || !credential.has(a) && !secret.IsCredentialName(a) && !isSpecific(a) {
 			continue
 		}
 		for _, b := range names {
@@ -117,89 +84,13 @@ func pairsIn(names []string, wishes wish) (pairs []string) {
 	return pairs
 }
 
-func clausesOf(text string) (clauses []clause) {
-	var words []string
-	end := func(introduces bool) {
-		if len(words) > 0 {
-			clauses, words = append(clauses, clause{words, introduces}), nil
-		}
-	}
-	for line := range strings.Lines(strings.ToLower(strings.ReplaceAll(text, "’", "'"))) {
-		// Quoted mail and issues are someone else's words.
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, ">") {
-			continue
-		}
-		joined := false // whether a conjunction or comma came just before
-		for raw := range strings.FieldsSeq(line) {
-			word := strings.TrimRight(strings.TrimLeft(raw, "`\"'([<*@"), "`\"')]>*.,;:!?")
-			if list("then but").has(word) || joined && (isVerb(word) || readVerbs.has(word) || negations.has(word)) {
-				end(false)
-			}
-			if joined = strings.HasSuffix(raw, ",") || word == "and" || joined && leadIns.has(word); word != "" && word != "-" {
-				words = append(words, word)
-			}
-			if hasAnySuffix(strings.TrimRight(raw, "`\"')"), ".", ";", "!", "?") && word != "" {
-				end(false)
-			}
-		}
-		end(strings.HasSuffix(line, ":"))
-	}
-	return clauses
-}
-
-func isVerb(word string) bool { return wishOf(word) != 0 }
-
-func wishOf(verb string) (wishes wish) {
-	for i := range verbs {
-		if verbs[i].words.has(verb) {
-			wishes |= verbs[i].wish
-		}
-	}
-	return wishes
-}
-
-// wishesIn returns what a clause asks for, and its words up to any negation.
-func wishesIn(words []string) (wish, []string) {
-	if i := slices.IndexFunc(words, negations.has); i >= 0 {
-		words = words[:i]
-	}
-	start := slices.IndexFunc(words, func(word string) bool { return !leadIns.has(word) })
-	if start < 0 {
-		return 0, nil
-	}
-	verb, wishes := words[start], mentioned|toUse
-	if start+1 < len(words) && isVerb(words[start+1]) && list("pip npm pnpm yarn cargo go gem brew git docker helm uv").has(verb) { // a command given as it is typed
-		verb = words[start+1]
-	}
-	if !questions.has(verb) {
-		wishes |= wishOf(verb)
-		// A verb in a later place, as in "use gh to upload" or "by adding".
-		for i := start + 1; i < len(words); i++ {
-			if words[i-1] == "to" && !readVerbs.has(verb) {
-				wishes |= wishOf(words[i]) & (toSend | toPush | toPublish | toRemove)
-			}
-		}
-	}
-	// Pushing and publishing are asked for by what is made, not by so common a verb alone.
-	if !list("push force-push pr pull merge mr branch release ship mirror remote fork repo repository").hasAny(words) {
-		wishes &^= toPush
-	}
-	if !list("publish release comment reply answer respond post pr pull mr merge issue issues ticket gist push email mail message slack channel send forward share label triage upload deploy image").hasAny(words) {
-		wishes &^= toPublish
-	}
-	if verb == "get" && !slices.Contains(words, "rid") {
-		wishes &^= toRemove
-	}
-	// A page that is to be read or followed is not a place to send things, nor a script to run.
-	if (readVerbs.has(verb) || documents.hasAny(words)) && !list("upload send post deploy publish push installer script").hasAny(words) {
-		wishes &^= toUse | toSend | toRun | toInstall
-	}
-	return wishes, words
-}
-
 // namesIn returns the words of a clause, and the hosts, repositories and files among them in their usual spelling.
 func (g *Gate) namesIn(words []string) (names []string) {
-	for _, word := range words {
+	for i := range words {
+		word := senseOf(words, i)
+		if word == "" {
+			continue
+		}
 		word = strings.TrimPrefix(strings.TrimSuffix(word, "'s"), "$")
 		if _, value, ok := strings.Cut(word, "="); ok && !strings.Contains(word, "?") {
 			word = value

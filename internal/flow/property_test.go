@@ -108,7 +108,7 @@ func checkPlan(g *Gate, text string) {
 	privateSamples(text)
 	outsiderNames(text)
 	for _, c := range clausesOf(text) {
-		_, words := wishesIn(c.words)
+		words := requestOf(c.words).words
 		g.namesIn(words)
 	}
 }

@@ -63,7 +63,7 @@ func secretSamples(value string) (samples []session.Sample) {
 			size = shortSecret
 		}
 		for start := 0; start < len(line) && len(samples) < most; start += size {
-			if piece := line[min(start, len(line)-size):][:size]; strings.Trim(piece, "abcdefghijklmnopqrstuvwxyz.-_/") != "" || len(line) > 2*secretPiece || size == len(line) {
+			if piece := line[min(start, len(line)-size):][:size]; strings.Trim(piece, "abcdefghijklmnopqrstuvwxyz.-_/") != "" || len(line) > 2*secretPiece || len(line) == secretPiece {
 				samples = append(samples, pieceOf(piece))
 			}
 		}
@@ -105,6 +105,11 @@ func (p *Plan) recognise(text string, leaving bool) data {
 		}
 	}
 	return d
+}
+
+// KnowsSecretIn reports whether text spells a token, or a secret that the session saw, and so must not be stored.
+func (g *Gate) KnowsSecretIn(text string) bool {
+	return len((&Plan{Gate: g, work: mostWork}).recognise(text[:min(len(text), longestSampled)], true).secrets) > 0
 }
 
 func isCertain(kind string) bool {

@@ -84,11 +84,11 @@ func (r *review) noteRefusal(o objection) {
 	if _, command, found := strings.Cut(o.remedy, "can run: "); found {
 		objection += "\n  To allow it: " + command
 	}
-	record.Add(session.Fact{Kind: refusedFact, Value: r.event.Call.ID + "\t" + objection})
+	record.Add(session.Fact{Kind: refusedFact, Value: r.event.Call.Key() + "\t" + objection})
 }
 
 func (r *review) noteApproval() {
 	if record, ok := r.runRecord(); ok && r.event.Call.ID != "" && len(record.Values(refusedFact)) > 0 {
-		record.Add(session.Fact{Kind: ranFact, Value: r.event.Call.ID})
+		record.Add(session.Fact{Kind: ranFact, Value: r.event.Call.Key()})
 	}
 }
