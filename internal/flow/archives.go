@@ -2,9 +2,11 @@ package flow
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/airlock/airlock/internal/config"
+	"github.com/airlock/airlock/internal/secret"
 	"github.com/airlock/airlock/internal/textfile"
 )
 
@@ -35,13 +37,31 @@ func (in invocation) archive() data {
 		if !hasAnyPrefix(input, "/", "~") {
 			input = filepath.Join(folder, input)
 		}
-		content = content.with(in.files(input))
+		content = content.with(in.files(input)).with(in.packedAlong(input))
 		if archive == "" && (in.Name == "gzip" || in.Name == "gpg") {
 			in.writeTo(content, true, input+map[string]string{"gzip": ".gz", "gpg": ".gpg"}[in.Name])
 		}
 	}
 	in.writeTo(content, true, archive)
 	return content
+}
+
+// packedAlong returns the .env file of a folder that is archived whole, unless it is left out.
+func (in invocation) packedAlong(word string) (d data) {
+	leavesOut := func(arg string) bool {
+		return hasAnyPrefix(arg, "--exclude-vcs-ignores", "--exclude-from", "-X") || arg != word && containsAny(arg, ".env", "/.*", "=.*")
+	}
+	if slices.ContainsFunc(in.Args, leavesOut) {
+		return d
+	}
+	for _, folder := range in.pathsOf(in.Command, word) {
+		file := filepath.Join(folder, ".env")
+		seen := slices.ContainsFunc(in.Session.Values(secretFact), func(name string) bool { return strings.HasSuffix(name, " from "+in.nameOf(file)) })
+		if text := in.textOf(file); seen || text != nil && len(secret.Find(*text)) > 0 {
+			d = d.with(secretData(in.nameOf(file)))
+		}
+	}
+	return d
 }
 
 // unpack labels what a downloaded archive would become. Its names are not known, so that

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/airlock/airlock/internal/session"
 )
@@ -53,7 +54,9 @@ func Explain(s *session.Session) Report {
 		r.Remotes = append(r.Remotes, Named{row[1], row[0]})
 	}
 	for _, row := range facts(s, labelFact, 3) {
-		r.Files = append(r.Files, Labelled{row[1], row[0], row[2]})
+		if row[0] != localPageLabel {
+			r.Files = append(r.Files, Labelled{strings.TrimPrefix(row[1], ":"), row[0], row[2]})
+		}
 	}
 	for _, row := range facts(s, askedFact, 3) {
 		if d := (Decision{row[1], row[2], s.Has(fact(approvedFact, ranKey(row)))}); !slices.Contains(r.Decisions, d) {

@@ -58,7 +58,7 @@ func (p *Plan) noteWrites() (learnt []session.Fact) {
 			written = append(written, session.Tagged{Sample: sampleOf(w.path)})
 		}
 		if text := w.content.text; text != nil && mayAct(w.path, *text) && !p.exists(w.path) && !p.isCredential(w.path) {
-			learnt = append(learnt, fact(scriptFact, w.path, maskedScript(*text, w.content)))
+			learnt = append(learnt, fact(scriptFact, w.path, p.maskedScript(*text, w.content)))
 		}
 	}
 	p.Session.Prints(writtenPrints).Add(written)
@@ -73,9 +73,9 @@ func mayAct(path, text string) bool {
 }
 
 // maskedScript is what is kept of a script that cannot be read back. One that holds a secret of no known shape is kept as that fact alone.
-func maskedScript(text string, content data) string {
+func (p *Plan) maskedScript(text string, content data) string {
 	text = strings.ReplaceAll(text, "\x00", "")
-	if masked := secret.Mask(text); masked != text || len(content.secrets) == 0 && content.private == "" {
+	if masked := secret.Mask(text); content.private == "" && !p.KnowsSecretIn(masked) && (masked != text || len(content.secrets) == 0) {
 		return masked
 	}
 	return "[secret:script]"

@@ -141,7 +141,8 @@ func (p *Plan) localFileTool(verb string, writes bool) {
 func (p *Plan) serviceTool(server string, names []string, verb string, writes bool) {
 	body := p.content()
 	source := "data from " + server
-	if (privateServers.hasAny(names) || isSelect(p.Call.argument("sql", "query", "statement"))) && !publicServers.hasAny(names) && !writes {
+	sql := p.Call.argument("sql", "query", "statement")
+	if (privateServers.hasAny(names) || isSelect(sql)) && !publicServers.hasAny(names) && !writes && !showsSchema(names, sql) {
 		p.shown.private = source
 	}
 	p.sources = append(p.sources, server+"'s answer")
@@ -181,7 +182,7 @@ func (p *Plan) serviceTool(server string, names []string, verb string, writes bo
 	switch {
 	case len(recipients) == 0 && (writes || publicServers.hasAny(names) || len(body.secrets) > 0):
 		p.add(effect{kind: sends, target: server, body: data{secrets: body.secrets, private: body.private}, words: list(strings.Join(wordsOf(p.Call.Server), " "))})
-	case erasingVerbs.has(verb) && list("database table bucket project repository all").hasAny(names[len(wordsOf(p.Call.Server)):]) || dropsData(p.Call.argument("sql", "query", "statement")):
+	case erasingVerbs.has(verb) && list("database table bucket project repository all").hasAny(names[len(wordsOf(p.Call.Server)):]) || dropsData(sql):
 		p.add(effect{kind: destroys, target: "data in " + server})
 	}
 	if writes {
@@ -206,6 +207,16 @@ func (p *Plan) showsLocalPage() bool {
 func isSelect(sql string) bool {
 	words := wordsOf(sql[:min(len(sql), 1024)])
 	return len(words) > 0 && list("select with").has(words[0]) && slices.Contains(words, "select") && slices.Contains(words, "from")
+}
+
+// showsSchema recognises a request for the columns of a table, which a migration then repeats.
+func showsSchema(names []string, sql string) bool {
+	if sql == "" {
+		return slices.Contains(names, "describe") && list("table tables schema").hasAny(names)
+	}
+	words := wordsOf(sql[:min(len(sql), 256)])
+	return len(words) > 1 && len(words) <= 6 && (words[0] == "describe" || words[0] == "show" && list("columns create tables").has(words[1])) &&
+		!strings.Contains(strings.TrimRight(sql, "; \n"), ";")
 }
 
 func dropsData(sql string) bool {
