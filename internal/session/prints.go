@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"os"
+	"slices"
 
 	"github.com/airlock/airlock/internal/atomicfile"
 	"github.com/airlock/airlock/internal/statefile"
@@ -125,7 +126,7 @@ func (p *Prints) Add(tagged []Tagged) (kept bool) {
 		if kept = len(whole)+len(added) <= maxPrints*recordSize; kept && !isNew && len(whole) == len(p.records) {
 			return appendBytes(p.path, added)
 		}
-		records := append(whole[:len(whole):len(whole)], added...)
+		records := slices.Concat(whole, added)
 		if !kept {
 			records = records[len(records)-maxPrints/2*recordSize:]
 		}
