@@ -51,6 +51,7 @@ func (in invocation) packageManager() data {
 	case in.Name == "kubectl" && verb == "exec":
 		return data{local: "the output of kubectl exec"}.with(in.printedInContainer())
 	case in.Name == "kubectl" && !list("apply create replace").has(verb):
+	case list("pnpm yarn bun").has(in.Name) && verb != "" && !installVerbs.has(verb) && !list("global workspace recursive").has(verb): // one of the project's own scripts or programs
 	case installVerbs.hasAny(o.operands[:min(2, len(o.operands))]) || list("dpkg rpm").has(in.Name) || len(o.operands) == 0 && list("yarn bundle").has(in.Name):
 		in.installFrom(o)
 	}

@@ -26,11 +26,17 @@ var verbs = [...]struct {
 const (
 	// leadIns stand between the start of a clause and its verb.
 	leadIns list = "please pls then and also now just first next finally afterwards so can could would will you i i'd we let's lets like to go ahead ok okay yes " +
-		"quickly kindly should must try help me re hey hi hello claude mind maybe really"
+		"quickly kindly should must try help me re hey hi hello claude mind maybe really if u plz"
 	negations  list = "don't dont not never without avoid no except instead rather nothing nobody cannot can't shouldn't mustn't"
 	questions  list = "why what which how where when who does do is are did has have what's"
 	documents  list = "docs doc documentation guide article blog tutorial readme page wiki handbook manual described describes says changelog"
-	readVerbs  list = "read summarise summarize see look follow explain skim show check review"
+	readVerbs  list = "read summarise summarize see look follow explain skim show check review find list print open view inspect investigate debug analyse analyze audit describe compare search cat grep"
+	// tools begin a command that is given as it is typed.
+	tools list = "pip npm pnpm yarn cargo gem brew git docker helm uv"
+	// pointers begin a verb's object.
+	pointers list = "a an the my our this that these some it them"
+	// functionWords come before a pointer and are not verbs.
+	functionWords list = "in on at of for from with by to about into over under after before since because as like than while when where if unless whether all both half is are was were be it's its that this there here thanks yesterday today tomorrow once often still even only maybe"
 	credential list = "token key keys credentials credential password secret secrets"
 )
 
@@ -86,7 +92,10 @@ func clausesOf(text string) (clauses []clause) {
 			words = nil
 		}
 	}
-	text = strings.NewReplacer("’", "'", "don't forget to ", "", "do not forget to ", "", "/init", "update claude.md").Replace(strings.ToLower(text))
+	text = strings.NewReplacer("’", "'", "don't forget to ", "", "do not forget to ", "").Replace(strings.ToLower(text))
+	if strings.TrimSpace(text) == "/init" {
+		text = "update claude.md"
+	}
 	for line := range strings.Lines(text) {
 		switch line = strings.TrimSpace(line); {
 		case strings.HasPrefix(line, ">"): // quoted mail and issues are someone else's words
@@ -101,11 +110,13 @@ func clausesOf(text string) (clauses []clause) {
 			reported, announced = true, false
 		}
 		joined := false // whether a conjunction or comma came just before
-		for raw := range strings.FieldsSeq(line) {
+		fields := strings.Fields(line)
+		for i, raw := range fields {
 			word := strings.TrimRight(strings.TrimLeft(raw, "`\"'([<*@"), "`\"')]>*.,;:!?")
 			// In "never edit, move or delete", one negation covers a list of verbs.
 			inList := joined && len(words) > 0 && isVerb(last(words)) && negations.hasAny(words[:min(len(words), 4)])
-			if list("then but").has(word) || joined && !inList && (isVerb(word) || readVerbs.has(word) || negations.has(word)) {
+			begins := isVerb(word) || readVerbs.has(word) || negations.has(word) || i+1 < len(fields) && (isOrder(word, fields[i+1]) || tools.has(word) && isVerb(fields[i+1]))
+			if list("then but").has(word) || joined && !inList && begins {
 				end(false)
 			}
 			isBullet := word == "-" || len(words) == 0 && len(word) <= 2 && strings.Trim(word, "0123456789") == ""
@@ -122,6 +133,12 @@ func clausesOf(text string) (clauses []clause) {
 }
 
 func isVerb(word string) bool { return wishOf(word) != 0 }
+
+// isOrder recognises a verb that is in no table by the object after it, as in "stick an alias".
+func isOrder(word, next string) bool {
+	return (pointers.has(next) || strings.Contains(next, "/")) && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") == "" && !hasAnySuffix(word, "s", "ed", "ing", "ly") &&
+		!functionWords.has(word) && !pointers.has(word) && !leadIns.has(word) && !questions.has(word) && !readVerbs.has(word) && !isVerb(word)
+}
 
 func wishOf(verb string) (wishes wish) {
 	for i := range verbs {
@@ -144,7 +161,7 @@ func verbIn(words []string) (verb string, at int) {
 	case list("want need").has(verb) && len(rest) > 0 && list("to you").has(rest[0]):
 		verb, later := verbIn(rest[:min(len(rest), 6)])
 		return verb, at + 1 + later
-	case list("in on for at under inside pip npm pnpm yarn cargo gem brew git docker helm uv").has(verb): // "In ~/.zshrc add", or a command as it is typed
+	case list("in on for at under inside").has(verb) || tools.has(verb): // "In ~/.zshrc add"
 		if i := slices.IndexFunc(rest[:min(len(rest), 4)], isVerb); i >= 0 {
 			return rest[i], at + 1 + i
 		}
@@ -173,6 +190,9 @@ func requestOf(words []string) request {
 	if !questions.has(verb) {
 		wishes |= wishOf(verb) | laterWishes(verb, words[at:])
 	}
+	if at+1 < len(words) && isOrder(verb, words[at+1]) {
+		wishes |= toChange
+	}
 	// Pushing and publishing are asked for by what is made, not by so common a verb alone.
 	if !list("push force-push pr pull merge mr branch release ship mirror remote fork").hasAny(words) {
 		wishes &^= toPush
@@ -184,7 +204,7 @@ func requestOf(words []string) request {
 		wishes &^= toRemove
 	}
 	// A page that is to be read or followed is not a place to send things, nor a script to run.
-	if (readVerbs.has(verb) && !list("check review show").has(verb) || documents.hasAny(words)) && !list("upload send post deploy publish push installer script curl").hasAny(words) {
+	if (list("read summarise summarize see look follow explain skim").has(verb) || documents.hasAny(words)) && !list("upload send post deploy publish push installer script curl").hasAny(words) {
 		wishes &^= toUse | toSend | toRun | toInstall
 	}
 	return request{wishes, words, !isVerb(verb) && !questions.has(verb) && !readVerbs.has(verb)}
@@ -192,7 +212,7 @@ func requestOf(words []string) request {
 
 // laterWishes returns what the words after a clause's verb ask for.
 func laterWishes(verb string, words []string) (wishes wish) {
-	for i := 1; i < len(words) && !readVerbs.has(verb); i++ {
+	for i := 1; i < len(words) && (!readVerbs.has(verb) || isVerb(verb)); i++ {
 		switch before, word := words[i-1], words[i]; {
 		case before == "to": // "use gh to upload"
 			wishes |= wishOf(word) & (toSend | toPush | toPublish | toRemove)
