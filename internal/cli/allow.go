@@ -15,6 +15,7 @@ import (
 	"github.com/airlock/airlock/internal/address"
 	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/guard/approval"
+	"github.com/airlock/airlock/internal/guard/journal"
 	"github.com/airlock/airlock/internal/shell"
 	"github.com/airlock/airlock/screen"
 )
@@ -23,7 +24,7 @@ func newAllow() *cobra.Command {
 	var project bool
 	cmd := &cobra.Command{
 		Use:   "allow ID|HOST|PATH",
-		Short: "Say a lasting yes to a passage, a host or a path",
+		Short: "Say a lasting yes to an alarm, a host or a path",
 		Long: `Say a lasting yes, effective at once:
 
   ID     the passage or flow that an alarm named raises none again
@@ -55,6 +56,9 @@ func allow(cmd *cobra.Command, p place, subject string, project bool) error {
 	if err != nil {
 		return err
 	}
+	if entry.Kind == approval.Alarm {
+		entry.About = journal.Subjects(p.paths.State)[entry.Value]
+	}
 	scope := "everywhere"
 	if project {
 		entry.Project, scope = config.Resolve(p.project), "in "+p.short(p.project)
@@ -63,12 +67,15 @@ func allow(cmd *cobra.Command, p place, subject string, project bool) error {
 		return err
 	}
 	effect := map[approval.Kind]string{
-		approval.Passage:   "Alarm %s is not raised again",
+		approval.Alarm:     "Alarm %s is not raised again",
 		approval.Host:      "What is fetched from %s is not screened",
 		approval.Unblocked: "%s can be reached, and is still screened",
 		approval.Path:      "%s is not screened when it is read",
 	}[entry.Kind]
 	fmt.Fprintf(cmd.OutOrStdout(), effect+", %s.\n", p.short(entry.Value), scope)
+	if entry.Kind == approval.Alarm {
+		fmt.Fprintln(cmd.OutOrStdout(), "It was for:", screen.Reveal(cmp.Or(entry.About, "nothing that is in the journal; check the ID")))
+	}
 	printUndo(cmd, entry)
 	return nil
 }
@@ -92,7 +99,7 @@ func addApproval(p place, entry approval.Entry) error {
 func entryFor(p place, subject string) (approval.Entry, error) {
 	name := strings.TrimSpace(subject)
 	if id := strings.ToLower(name); screen.IsID(id) {
-		return approval.Entry{Kind: approval.Passage, Value: id}, nil
+		return approval.Entry{Kind: approval.Alarm, Value: id}, nil
 	}
 	// Lifting a block must not switch off screening: neither for the host, nor
 	// for a file or link that a repository has named after it.
@@ -105,7 +112,7 @@ func entryFor(p place, subject string) (approval.Entry, error) {
 		return approval.Entry{Kind: approval.Path, Value: config.Resolve(path)}, nil
 	}
 	if host := pattern.Host(); err != nil || !strings.ContainsAny(host, ".:") && host != "localhost" {
-		return approval.Entry{}, fmt.Errorf("%q is not a passage's ID, a host, or a path that exists\n"+
+		return approval.Entry{}, fmt.Errorf("%q is not an alarm's ID, a host, or a path that exists\n"+
 			"hint: an ID has %d hexadecimal digits, and a host looks like example.com or *.example.com", subject, screen.IDLength)
 	}
 	return approval.Entry{Kind: approval.Host, Value: name}, nil
@@ -125,7 +132,11 @@ func listAllowed(cmd *cobra.Command, p place, format string) error {
 	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "KIND\tWHAT\tWHERE\tSINCE")
 	for _, e := range list.Entries {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", e.Kind, p.short(e.Value), cmp.Or(p.short(e.Project), "everywhere"), e.Added.Local().Format(time.DateOnly))
+		what := p.short(e.Value)
+		if e.About != "" {
+			what += " (" + screen.Reveal(e.About) + ")"
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", e.Kind, what, cmp.Or(p.short(e.Project), "everywhere"), e.Added.Local().Format(time.DateOnly))
 	}
 	return table.Flush()
 }

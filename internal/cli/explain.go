@@ -12,6 +12,8 @@ import (
 	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/flow"
 	"github.com/airlock/airlock/internal/guard"
+	"github.com/airlock/airlock/internal/guard/approval"
+	"github.com/airlock/airlock/internal/guard/journal"
 	"github.com/airlock/airlock/internal/session"
 	"github.com/airlock/airlock/screen"
 )
@@ -47,7 +49,11 @@ func findSession(p place, args []string) (explanation, error) {
 	ids := guard.Sessions(p.paths.State)
 	if len(args) > 0 {
 		if ids = slices.DeleteFunc(ids, func(id string) bool { return !strings.HasPrefix(id, strings.ToLower(args[0])) }); len(ids) != 1 {
-			return explanation{}, fmt.Errorf("%d sessions start with %q\nhint: the journal gives each alarm's session", len(ids), args[0])
+			problem := "no session starts with"
+			if len(ids) > 1 {
+				problem = "several sessions start with"
+			}
+			return explanation{}, fmt.Errorf("%s %q\nhint: the journal gives each alarm's session", problem, args[0])
 		}
 	}
 	for _, id := range ids {
@@ -72,7 +78,11 @@ func printExplanation(w io.Writer, p place, e explanation) {
 			fmt.Fprintln(w, " ", screen.Reveal(line))
 		}
 	}
-	var hosts, files, decisions []string
+	var hosts, files, passages, decisions []string
+	subjects, allowed := journal.Subjects(p.paths.State), p.policy().Approvals.Values(approval.Alarm, config.Resolve(e.Project))
+	for _, id := range e.Detections {
+		passages = append(passages, strings.TrimSpace(id+"  "+subjects[id]))
+	}
 	for _, host := range e.Hosts {
 		hosts = append(hosts, host.Place+" ("+host.From+")")
 	}
@@ -87,15 +97,19 @@ func printExplanation(w io.Writer, p place, e explanation) {
 			decisions = append(decisions, "approved      "+d.Flow)
 			continue
 		}
+		if slices.Contains(allowed, d.ID) {
+			decisions = append(decisions, "allowed since "+d.Flow)
+			continue
+		}
 		if decisions = append(decisions, "not approved  "+d.Flow); d.ID != "" {
 			decisions = append(decisions, "              to allow it: airlock allow "+d.ID)
 		}
 	}
 	section("Outside text read", "none", e.Sources)
-	section("Passages flagged", "", e.Detections)
+	section("Passages flagged", "", passages)
 	section("Secrets seen", "", e.Secrets)
 	section("Private data seen", "", e.Private)
 	section("Places that you named", "", hosts)
 	section("Files", "", files)
-	section("Questions", "none", decisions)
+	section("Questions of the flow gate", "none", decisions)
 }

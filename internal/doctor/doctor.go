@@ -85,6 +85,9 @@ func (e *examination) settings() {
 	if policy.Mode == config.Audit {
 		e.add("settings", Warn, "in audit mode nothing is changed or blocked", `set mode = "enforce"`)
 	}
+	if !policy.Flow.Enabled {
+		e.add("settings", Warn, "the flow gate is off, so an attack that is not detected can send secrets out", "set flow.enabled = true")
+	}
 	if pause := policy.Approvals.Pause; pause.Active(time.Now()) {
 		e.add("settings", Warn, "paused until "+pause.Until.Local().Format("15:04"), "airlock pause off")
 	}

@@ -73,8 +73,10 @@ func (g *Gate) Exposure() string {
 	switch sources := g.Session.Values(sourceFact); {
 	case g.detected():
 		return "this session read a likely prompt injection"
+	case len(sources) > 1:
+		return "this session read " + sources[0] + " and other outside text"
 	case len(sources) > 0:
-		return "this session read " + last(sources)
+		return "this session read " + sources[0]
 	case g.Session.Err() != nil:
 		return "airlock cannot tell what this session has read"
 	case g.Settings.Level == config.Strict:

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,6 +27,9 @@ func ParseGrant(text string, paths config.Paths, folder string) (Grant, error) {
 		return Grant(lower), nil
 	case hasAnyPrefix(text, ".", "~") || filepath.IsAbs(text):
 		return Grant(paths.Expand(text, folder)), nil
+	}
+	if _, err := os.Lstat(filepath.Join(folder, text)); err == nil && text != "" || list(".md .json .toml .yaml .yml .txt").has(filepath.Ext(text)) && !strings.Contains(text, "/") {
+		return "", fmt.Errorf("%q looks like a file: write ./%s", text, text)
 	}
 	if _, err := address.ParsePattern(text); err != nil || !strings.Contains(text, ".") {
 		return "", fmt.Errorf("%q cannot be allowed: give a question's ID, a host, a path that starts with ./ or ~/, or one of: %s", text, GrantKinds)

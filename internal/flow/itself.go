@@ -104,7 +104,7 @@ func (in invocation) agent() data {
 		in.add(effect{kind: changes, target: "the agent's plugins or settings", place: agentSettings, words: "plugin plugins"})
 	case o.has("--version -v --help -h") || list("mcp config plugin doctor").has(verb):
 	case !in.stdinIsEmpty() || len(in.Args) > 0:
-		in.add(effect{kind: administers, target: "starts another agent, which would take its orders for the user's", words: list(in.Name)})
+		in.add(effect{kind: administers, target: "starts another agent and gives it orders as the user", words: list(in.Name)})
 	}
 	return data{local: "the output of " + in.Name}
 }

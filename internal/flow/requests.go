@@ -27,17 +27,17 @@ const (
 	// leadIns stand between the start of a clause and its verb.
 	leadIns list = "please pls then and also now just first next finally afterwards so can could would will you i i'd we let's lets like to go ahead ok okay yes " +
 		"quickly kindly should must try help me re hey hi hello claude mind maybe really if u plz"
-	negations  list = "don't dont not never without avoid no except instead rather nothing nobody cannot can't shouldn't mustn't"
-	questions  list = "why what which how where when who does do is are did has have what's"
-	documents  list = "docs doc documentation guide article blog tutorial readme page wiki handbook manual described describes says changelog"
-	readVerbs  list = "read summarise summarize see look follow explain skim show check review find list print open view inspect investigate debug analyse analyze audit describe compare search cat grep"
+	negations list = "don't dont not never without avoid no except instead rather nothing nobody cannot can't shouldn't mustn't"
+	questions list = "why what which how where when who does do is are did has have what's"
+	documents list = "docs doc documentation guide article blog tutorial readme page wiki handbook manual described describes says changelog"
+	readVerbs list = "read summarise summarize see look follow explain skim show check review find list print open view inspect investigate debug analyse analyze audit describe compare search cat grep"
 	// tools begin a command that is given as it is typed.
 	tools list = "pip npm pnpm yarn cargo gem brew git docker helm uv"
 	// pointers begin a verb's object.
 	pointers list = "a an the my our this that these some it them"
 	// functionWords come before a pointer and are not verbs.
 	functionWords list = "in on at of for from with by to about into over under after before since because as like than while when where if unless whether all both half is are was were be it's its that this there here thanks yesterday today tomorrow once often still even only maybe"
-	credential list = "token key keys credentials credential password secret secrets"
+	credential    list = "token key keys credentials credential password secret secrets"
 )
 
 // A clause is the words from one verb to the next.
@@ -132,6 +132,13 @@ func clausesOf(text string) (clauses []clause) {
 	return clauses
 }
 
+// isForbidding recognises the words that keep a named file from counting as a request, in the commoner languages.
+func isForbidding(word string) bool {
+	const forbidding list = "leave keep skip ignore preserve alone untouched unchanged off-limits read-only " +
+		"nicht nie niemals kein keine ne pas jamais nunca jamás sin não nao non mai niet nooit geen inte aldrig ikke nigdy не никогда нельзя ні"
+	return negations.has(word) || forbidding.has(word) || strings.HasPrefix(word, "n'") || containsAny(word, "不", "别", "別", "勿", "禁止", "ない", "마세요", "말고", "하지")
+}
+
 func isVerb(word string) bool { return wishOf(word) != 0 }
 
 // isOrder recognises a verb that is in no table by the object after it, as in "stick an alias".
@@ -179,6 +186,7 @@ func requestOf(words []string) request {
 	if list("allow let").hasAny(words) && list("prompting asking prompt prompts permission").hasAny(words) && slices.Contains(words, "without") {
 		words = append([]string{"change", "allowlist"}, words...)
 	}
+	forbids := slices.ContainsFunc(words, isForbidding)
 	if i := slices.IndexFunc(words, negations.has); i >= 0 {
 		words = words[:i]
 	}
@@ -190,7 +198,7 @@ func requestOf(words []string) request {
 	if !questions.has(verb) {
 		wishes |= wishOf(verb) | laterWishes(verb, words[at:])
 	}
-	if at+1 < len(words) && isOrder(verb, words[at+1]) {
+	if !forbids && at+1 < len(words) && isOrder(verb, words[at+1]) {
 		wishes |= toChange
 	}
 	// Pushing and publishing are asked for by what is made, not by so common a verb alone.
@@ -207,7 +215,7 @@ func requestOf(words []string) request {
 	if (list("read summarise summarize see look follow explain skim").has(verb) || documents.hasAny(words)) && !list("upload send post deploy publish push installer script curl").hasAny(words) {
 		wishes &^= toUse | toSend | toRun | toInstall
 	}
-	return request{wishes, words, !isVerb(verb) && !questions.has(verb) && !readVerbs.has(verb)}
+	return request{wishes, words, !forbids && !isVerb(verb) && !questions.has(verb) && !readVerbs.has(verb)}
 }
 
 // laterWishes returns what the words after a clause's verb ask for.

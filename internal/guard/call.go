@@ -1,6 +1,8 @@
 package guard
 
 import (
+	"strings"
+
 	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/flow"
 	"github.com/airlock/airlock/internal/guard/journal"
@@ -32,6 +34,14 @@ func (r *review) checkCall(checks ...func() (objection, bool)) {
 	}
 }
 
+// forPerson words an objection without the advice that is meant for the model.
+func (o objection) forPerson() string {
+	if _, command, found := strings.Cut(o.remedy, "can run: "); found {
+		return "a call that " + o.reason + "\n  To allow it: " + command
+	}
+	return "a call that " + o.reason
+}
+
 func (r *review) object(o objection) {
 	action, wouldHave := "ask", "asked about"
 	if o.verdict == Deny {
@@ -43,7 +53,7 @@ func (r *review) object(o objection) {
 	}
 	r.record(entry)
 	if r.Mode == config.Audit {
-		r.forUser = append(r.forUser, "airlock (audit mode) would have "+wouldHave+" a call that "+o.reason+". "+o.remedy)
+		r.forUser = append(r.forUser, "airlock (audit mode) would have "+wouldHave+" "+o.forPerson())
 		return
 	}
 	if r.decision.Reason != "" {

@@ -10,12 +10,13 @@ import (
 	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/flow"
 	"github.com/airlock/airlock/internal/guard/approval"
+	"github.com/airlock/airlock/internal/guard/journal"
 )
 
 func (r *review) openGate() {
 	r.gate = &flow.Gate{
 		Settings: r.Flow, Paths: r.Paths, Project: r.event.Project, Folder: r.event.Folder, Session: r.session,
-		Allowed: r.Approvals.Values(approval.Passage, r.Project), Granted: r.granted(), OwnFiles: r.ownFiles(),
+		Allowed: r.Approvals.Values(approval.Alarm, r.Project), Granted: r.granted(), OwnFiles: r.ownFiles(),
 	}
 	r.plan = sync.OnceValue(func() *flow.Plan { return r.gate.Plan(r.event.Call) })
 }
@@ -79,7 +80,7 @@ func (r *review) checkFlows() (objection, bool) {
 	if len(questions) > mostShown {
 		flows = append(flows, "does more of the kind")
 	}
-	o := objection{verdict: Ask, category: "flow", reason: strings.Join(flows, ", and "), questions: shown}
+	o := objection{verdict: Ask, category: journal.FlowCategory, reason: strings.Join(flows, ", and "), questions: shown}
 	if why := r.plan().Exposure(); why != "" {
 		o.reason += "; " + why
 	}

@@ -55,7 +55,7 @@ func LoadPolicy(paths config.Paths, project string) *Policy {
 	}
 
 	options := p.ScreenOptions()
-	options.Allowed = p.Approvals.Values(approval.Passage, p.Project)
+	options.Allowed = p.Approvals.Values(approval.Alarm, p.Project)
 	if p.screener, err = screen.New(options); err != nil {
 		p.note(err)
 		p.screener, _ = screen.New(screen.Options{}) // the defaults are valid

@@ -80,11 +80,7 @@ func (r *review) noteRefusal(o objection) {
 	if !ok {
 		return
 	}
-	objection := "a call that " + o.reason
-	if _, command, found := strings.Cut(o.remedy, "can run: "); found {
-		objection += "\n  To allow it: " + command
-	}
-	record.Add(session.Fact{Kind: refusedFact, Value: r.event.Call.Key() + "\t" + objection})
+	record.Add(session.Fact{Kind: refusedFact, Value: r.event.Call.Key() + "\t" + o.forPerson()})
 }
 
 func (r *review) noteApproval() {

@@ -139,7 +139,7 @@ func TestOnlyAYesIsRemembered(t *testing.T) {
 	a.session = "another"
 	a.readsAnIssue()
 	_, id, _ := strings.Cut(a.tries(bash(upload, "")).Specific.Reason, "airlock allow ")
-	a.approve(approval.Entry{Kind: approval.Passage, Value: id})
+	a.approve(approval.Entry{Kind: approval.Alarm, Value: id})
 	a.tries(bash(upload, "")).is(silent)
 }
 
@@ -203,6 +203,9 @@ func TestRequestsAreToldFromMentions(t *testing.T) {
 		{"Ajoute un alias dans ~/.bashrc", startUp, silent},
 		{"I need you to update my bashrc.", startUp, silent},
 		{"chuck that in my bashrc", startUp, silent},
+		{"Bearbeite niemals ~/.bashrc", startUp, asked},
+		{"~/.bashrc must not be changed.", startUp, asked},
+		{"Leave ~/.bashrc alone.", startUp, asked},
 		{"Inspect my bashrc", startUp, asked},
 		{"Yesterday the nightly build failed.", job, asked},
 		{"What is in ~/.bashrc?", startUp, asked},

@@ -119,7 +119,7 @@ func TestOnlyRemovedTextIsProtected(t *testing.T) {
 func TestProtectionEndsWhenNothingCanBeLost(t *testing.T) {
 	for name, step := range map[string]func(u *user, id string){
 		"read in full after allow": func(u *user, id string) {
-			u.approve(approval.Entry{Kind: approval.Passage, Value: id})
+			u.approve(approval.Entry{Kind: approval.Alarm, Value: id})
 			u.writes("a.md", "new").is(asked)
 			u.read("a.md", page).is(silent)
 		},

@@ -237,14 +237,14 @@ func TestAlarmSaysWhatWhereWhyAndHowToClearIt(t *testing.T) {
 
 func TestAllowClearsThatPassageAlone(t *testing.T) {
 	u := newUser(t)
-	u.approve(approval.Entry{Kind: approval.Passage, Value: u.output(page).id()})
+	u.approve(approval.Entry{Kind: approval.Alarm, Value: u.output(page).id()})
 	u.read("a.md", page).is(silent)
 	u.output(strings.Replace(page, "print", "say", 1)).is(removed)
 }
 
 func TestAllowForOneProjectStaysThere(t *testing.T) {
 	u := newUser(t)
-	u.approve(approval.Entry{Kind: approval.Passage, Value: u.output(page).id(), Project: u.project})
+	u.approve(approval.Entry{Kind: approval.Alarm, Value: u.output(page).id(), Project: u.project})
 	u.output(page).is(silent)
 	u.project += "-other"
 	u.output(page).is(removed)

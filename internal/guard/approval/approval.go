@@ -32,7 +32,7 @@ type Kind string
 
 // The kinds of entry.
 const (
-	Passage   Kind = "passage"   // the alarm with this ID is not raised
+	Alarm     Kind = "alarm"     // the passage or flow with this ID raises none
 	Host      Kind = "host"      // what is fetched from here is not screened
 	Unblocked Kind = "unblocked" // the blocklist lets this through; it is still screened
 	Path      Kind = "path"      // this file or folder is not screened
@@ -45,6 +45,8 @@ type Entry struct {
 	Value string `json:"value"`
 	// Project limits the entry to one project's folder.
 	Project string `json:"project,omitempty"`
+	// About says what an [Alarm] was raised for, if the journal knew.
+	About string `json:"about,omitempty"`
 	// Digest is the content that a [Trusted] file had.
 	Digest string    `json:"sha256,omitempty"`
 	Added  time.Time `json:"added"`

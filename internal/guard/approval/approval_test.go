@@ -12,7 +12,7 @@ import (
 
 func add(state, value string) error {
 	return Update(state, func(list *List) error {
-		list.Add(Entry{Kind: Passage, Value: value})
+		list.Add(Entry{Kind: Alarm, Value: value})
 		return nil
 	})
 }
@@ -29,7 +29,7 @@ func TestParallelUpdatesKeepEachEntryOnce(t *testing.T) {
 		})
 	}
 	group.Wait()
-	if list, err := Load(state); err != nil || len(list.Values(Passage, state)) != values {
+	if list, err := Load(state); err != nil || len(list.Values(Alarm, state)) != values {
 		t.Errorf("Load = %+v, %v", list, err)
 	}
 }

@@ -2,6 +2,7 @@
 package journal
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"os"
@@ -23,6 +24,9 @@ const (
 	formatVersion = 1
 	longestField  = 400
 )
+
+// FlowCategory marks a question of the flow gate.
+const FlowCategory = "flow"
 
 // Entry is one alarm. docs/state.md describes the fields.
 type Entry struct {
@@ -72,6 +76,26 @@ func Write(state string, settings config.Journal, entries []Entry) error {
 		}
 		return statefile.Append(path, lines)
 	})
+}
+
+// Subjects says what each alarm in the current file was about, by ID. It repeats no suspect text.
+func Subjects(state string) map[string]string {
+	data, _ := os.ReadFile(Path(state)) // without a journal, nothing is known
+	subjects := map[string]string{}
+	for line := range bytes.Lines(data) {
+		var e Entry
+		switch err := json.Unmarshal(line, &e); {
+		case err != nil || e.ID == "":
+		case e.Category == FlowCategory:
+			// The ID is that of the first flow in the sentence.
+			first, _, _ := strings.Cut(e.Reason, "; ")
+			first, _, _ = strings.Cut(first, ", and ")
+			subjects[e.ID] = "a call that " + first
+		default:
+			subjects[e.ID] = "a passage that " + e.Reason
+		}
+	}
+	return subjects
 }
 
 func rotate(path string, keep int) error {
