@@ -20,6 +20,9 @@ func (in invocation) runProject(o options) data {
 	switch {
 	case in.Name == "go" && verb == "run", in.Name == "bun" && strings.Contains(last(o.operands[:min(2, len(o.operands))]), "."):
 		return in.runFile(last(o.operands[:min(2, len(o.operands))]), o.after(2), in.Name)
+	case in.Name == "dotnet" && strings.HasSuffix(verb, ".dll"):
+		in.load(verb)
+		return data{}
 	case !isNode:
 		return data{}
 	case verb == "run" || verb == "run-script":

@@ -78,7 +78,8 @@ func handlerFor(name string) handler {
 		return invocation.make
 	case "sh", "bash", "zsh", "dash", "ksh", "fish", "source", ".", "eval":
 		return invocation.shell
-	case "node", "deno", "tsx", "ts-node", "ruby", "perl", "php", "lua", "rscript", "java", "pwsh", "powershell", "osascript", "pytest", "iex", "invoke-expression":
+	case "node", "deno", "tsx", "ts-node", "ruby", "perl", "php", "lua", "rscript", "java", "pwsh", "powershell", "osascript", "pytest", "iex", "invoke-expression",
+		"groovy", "kotlin", "scala", "swift", "julia", "elixir", "escript", "mono", "wine", "tclsh", "luajit":
 		return invocation.interpreter
 	case "airlock", "airlock-hook":
 		return invocation.airlock

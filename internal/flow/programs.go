@@ -179,6 +179,12 @@ func (in invocation) interpreter() data {
 	o := in.options(valued)
 	own := parseOptions(in.Args[:len(in.Args)-len(o.rest)], valued)
 	out := data{local: "the output of " + in.Name}
+	in.load(own.values("-r --require --import --loader -File")...)
+	if in.Name == "java" {
+		if in.load(javaCode(in.Args)...); slices.Contains(in.Args, "-jar") {
+			return out.with(in.filter())
+		}
+	}
 	switch module, args := moduleOf(in.Args[:len(in.Args)-len(o.rest)]); {
 	case isPython(in.Name) && module != "":
 		return in.runModule(module, slices.Concat(args, o.rest))
@@ -213,6 +219,27 @@ func (in invocation) interpreter() data {
 		}
 	}
 	return out
+}
+
+// load handles the files of code that a program runs beside its script.
+func (in invocation) load(words ...string) {
+	for _, word := range words {
+		for _, file := range in.pathsOf(in.Command, word) {
+			in.execute(in.labelled(file), filepath.Base(file))
+		}
+	}
+}
+
+// javaCode returns the archives and folders of classes that Java's options name.
+func javaCode(args []string) (files []string) {
+	for i, arg := range args {
+		if agent, ok := strings.CutPrefix(arg, "-javaagent:"); ok {
+			files = append(files, agent)
+		} else if i > 0 && list("-jar -cp -classpath --class-path").has(args[i-1]) {
+			files = append(files, strings.Split(arg, ":")...)
+		}
+	}
+	return files
 }
 
 // moduleOf returns the module that Python's options name with -m, and the options after it.

@@ -50,7 +50,7 @@ func (g *Gate) Prompt(text string) {
 		}
 		note("", r.wishes)
 		for _, name := range names {
-			if note(name, r.wishes); r.vague && isSpecific(name) {
+			if note(name, r.wishes); r.vague && (isSpecific(name) || list("bashrc zshrc gitconfig npmrc envrc crontab husky").has(name)) {
 				note(name, toChange)
 			}
 			if looksLikeHost(name) && len(hosts) < mostHosts {
