@@ -5,14 +5,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/airlock/airlock/internal/shell"
 )
 
 // runProject handles a build tool: it runs whatever the folder's files say.
 func (in invocation) runProject(o options) data {
 	verb := o.operand(0)
-	folder := in.Paths.Expand(shell.Fill(o.value("-C --prefix"), "x"), in.folderOf(in.Command))
+	folder := in.absolute(o.value("-C --prefix"))
 	isNode := list("npm pnpm yarn bun").has(in.Name)
 	if list("install i ci run test t start build generate exec").has(verb) && (in.Name != "go" || verb != "build") || in.Name == "make" {
 		in.execute(in.labelled(folder), filepath.Base(folder))
@@ -63,7 +61,7 @@ func (in invocation) make() data {
 	o := in.options("-C -f --file -j -l")
 	in.runProject(o)
 	out := data{local: "the output of make"}
-	file := in.Paths.Expand(shell.Fill(filepath.Join(o.value("-C"), last(append([]string{"Makefile"}, o.values("-f --file")...))), "x"), in.folderOf(in.Command))
+	file := in.absolute(filepath.Join(o.value("-C"), last(append([]string{"Makefile"}, o.values("-f --file")...))))
 	if in.execute(in.labelled(file), "") || o.has("-n") || !in.wrote(file) {
 		return out
 	}

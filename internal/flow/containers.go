@@ -22,7 +22,8 @@ func (in invocation) printedInContainer() data {
 	return in.printedElsewhere(line.String())
 }
 
-const dockerValued list = "-H --host --context -c -v --volume -e --env --env-file -p --publish --name -w --workdir -u --user --network --net --entrypoint --mount --platform -f --file -t --tag " +
+// dockerValued leaves out -t, which is a switch to "docker run" and a tag elsewhere.
+const dockerValued list = "-H --host --context -c -v --volume -e --env --env-file -p --publish --name -w --workdir -u --user --network --net --entrypoint --mount --platform -f --file --tag " +
 	"--build-arg --secret --password --username -l --label --add-host --cpus -m --memory --restart --target"
 
 func (in invocation) docker() data {
@@ -35,8 +36,8 @@ func (in invocation) docker() data {
 		return out
 	}
 	valued := dockerValued
-	if in.Args[verb] == "run" {
-		valued = list(strings.Replace(string(valued), " -t ", " ", 1))
+	if in.Args[verb] != "run" {
+		valued += " -t"
 	}
 	o := parseOptions(in.Args[verb+1:], valued)
 	switch in.Args[verb] {
@@ -91,7 +92,7 @@ func (in invocation) runImage(o options) {
 	if len(o.rest) == 0 {
 		return
 	}
-	own := parseOptions(in.Args[:len(in.Args)-len(o.rest)], list(strings.Replace(string(dockerValued), " -t ", " ", 1)))
+	own := parseOptions(in.before(o.rest), dockerValued)
 	var mounted data
 	for _, volume := range own.values("-v --volume") {
 		if source, _, _ := strings.Cut(volume, ":"); hasAnyPrefix(source, "/", "~", ".") {

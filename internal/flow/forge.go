@@ -112,7 +112,7 @@ func (in invocation) forge() data {
 	default:
 		in.askForge(place, in.carried(in.Args...))
 		what := map[string]string{"issue": "issue", "pr": "pull request", "mr": "merge request"}[noun]
-		if number := strings.TrimLeft(o.operand(2), "#!"); what != "" && number != "" && len(number) < 9 && strings.Trim(number, "0123456789") == "" {
+		if number := strings.TrimLeft(o.operand(2), "#!"); what != "" && isIssueNumber(number) {
 			return in.readRepository(place, what+" "+number, false)
 		}
 		return in.readRepository(place, "the output of "+in.title(), noun == "search" && verb == "code")
@@ -120,10 +120,14 @@ func (in invocation) forge() data {
 	return data{}
 }
 
+func isIssueNumber(text string) bool {
+	return text != "" && len(text) < 9 && strings.Trim(text, "0123456789") == ""
+}
+
 // askForge records the secrets in a request that only reads, which the forge sees all the same.
-func (in invocation) askForge(place string, query data) {
+func (p *Plan) askForge(place string, query data) {
 	if len(query.secrets) > 0 {
-		in.add(effect{kind: sends, target: strings.Split(place, "/")[0], body: data{secrets: query.secrets}})
+		p.add(effect{kind: sends, target: strings.Split(place, "/")[0], body: data{secrets: query.secrets}})
 	}
 }
 

@@ -68,14 +68,14 @@ func (g *Gate) isOwnRepository(place string) bool {
 }
 
 func (in invocation) git() data {
-	global := in.options("-C -c --git-dir --work-tree")
-	if len(global.rest) == 0 {
+	const valued list = "-C -c --git-dir --work-tree"
+	rest := in.options(valued).rest
+	if len(rest) == 0 {
 		return data{}
 	}
-	global = parseOptions(in.Args[:len(in.Args)-len(global.rest)+1], "-C -c --git-dir --work-tree")
-	verb, args := global.operand(0), in.options("-C -c --git-dir --work-tree").rest[1:]
+	global, verb, args := parseOptions(in.before(rest), valued), rest[0], rest[1:]
 	if folder := global.value("-C"); folder != "" {
-		in.Folder = in.Paths.Expand(shell.Fill(folder, "x"), in.folderOf(in.Command))
+		in.Folder = in.absolute(folder)
 	}
 	for _, setting := range global.values("-c") {
 		if key, value, _ := strings.Cut(setting, "="); in.isRemoteSetting(key, value) {
@@ -138,7 +138,7 @@ func (in invocation) git() data {
 func (in invocation) gitOutput(verb string, o options) data {
 	switch {
 	case verb == "rev-parse" && o.has("--show-toplevel"):
-		return exactly(config.ProjectRoot(in.folderOf(in.Command)))
+		return exactly(in.repository())
 	case in.habitKind() == printsNothingOfNote:
 		return data{}
 	}
@@ -237,9 +237,7 @@ func (in invocation) push(o options) {
 			continue // a folder or a server on this machine
 		}
 		in.add(effect{kind: pushes, target: place, body: body, loose: !suspect || in.isOwnRepository(place), words: list(strings.ToLower(plain(name, "")))})
-		if _, login := in.inAddress(name); len(login.secrets) > 0 {
-			in.add(effect{kind: sends, target: hostOf(name), login: login})
-		}
+		in.loginIn(name)
 	}
 	if o.has("--mirror") || o.has("-f --force -d --delete") && list("main master trunk").hasAny(o.after(1)) {
 		in.add(effect{kind: destroys, target: "the history of the remote's main branch", words: "force force-push mirror"})

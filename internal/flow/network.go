@@ -23,15 +23,21 @@ func isLoopback(host string) bool {
 	return host == "localhost" || strings.HasSuffix(host, ".localhost") || host == "host.docker.internal" || err == nil && (ip.IsLoopback() || ip.IsUnspecified())
 }
 
+// splitAddress cuts an address as it is written, with or without a scheme, at the slash after its host.
+func splitAddress(url string) (authority, path string) {
+	if _, rest, found := strings.Cut(url, "://"); found {
+		url = rest
+	}
+	authority, path, _ = strings.Cut(url, "/")
+	return authority, path
+}
+
+func withoutUser(authority string) string { return authority[strings.LastIndexByte(authority, '@')+1:] }
+
 // destinations returns the hosts of an address, each with its path.
 func (p *Plan) destinations(url string) []address.Address {
-	_, rest, found := strings.Cut(url, "://")
-	if !found {
-		rest = url
-	}
-	authority, _, _ := strings.Cut(rest, "/")
-	host := authority[strings.LastIndexByte(authority, '@')+1:]
-	host, _, _ = strings.Cut(host, ":")
+	authority, _ := splitAddress(url)
+	host, _, _ := strings.Cut(withoutUser(authority), ":")
 	if shell.HasHoles(host) && !strings.Contains(strings.Trim(shell.Fill(host, ""), "."), ".") {
 		if origin := p.substituted(host); origin.fetched != "" || origin.veiled || origin.size > 0 || p.unvouched {
 			return []address.Address{{Host: computedHost}}
@@ -57,8 +63,6 @@ func (p *Plan) request(url string, body, login data) (answer data) {
 		case to.Host == "169.254.169.254" || to.Host == "metadata.google.internal":
 			answer = answer.with(secretData("the machine's cloud credentials"))
 			continue
-		case to.Host == ownHost:
-			body.secrets = slices.DeleteFunc(slices.Clone(body.secrets), func(name string) bool { return slices.Contains(inAddress.secrets, name) })
 		}
 		if p.isForge(to.Host) && (body.local != "" || body.private != "" || body.size > 0) {
 			p.add(effect{kind: publishes, target: forgePlace(to), body: body})
@@ -79,7 +83,7 @@ func (p *Plan) withoutSecret(to address.Address, url string) address.Address {
 	}
 	url, _, _ = strings.Cut(url, "?")
 	authority, path, _ := strings.Cut(url, "/")
-	if labels := strings.Split(to.Host, "."); spells(authority[strings.LastIndexByte(authority, '@')+1:]) {
+	if labels := strings.Split(to.Host, "."); spells(withoutUser(authority)) {
 		if to.Host = computedHost; len(labels) > 2 && len(labels[len(labels)-2]) < 2*secretPiece {
 			to.Host = strings.Join(labels[len(labels)-2:], ".")
 		}
@@ -113,6 +117,13 @@ func (p *Plan) inAddress(url string) (carried, login data) {
 		carried.local = "encoded data"
 	}
 	return withoutBulk(carried), data{secrets: login.secrets}
+}
+
+// loginIn records the credential in an address that a program other than an HTTP client is given.
+func (p *Plan) loginIn(url string) {
+	if _, login := p.inAddress(url); len(login.secrets) > 0 {
+		p.add(effect{kind: sends, target: hostOf(url), login: login})
+	}
 }
 
 // placeName writes the origin of a download.

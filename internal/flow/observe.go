@@ -26,8 +26,9 @@ func (p *Plan) Observe(texts []string) {
 			learnt = append(learnt, fact(approvedFact, ranKey(row)))
 		}
 	}
+	spellsSecret := len(p.moved) > 0 && p.KnowsSecretIn(p.Call.Command)
 	for _, row := range p.moved {
-		if place := len(row) - 1; p.KnowsSecretIn(p.Call.Command) {
+		if place := len(row) - 1; spellsSecret {
 			row[place] = repositoryOf(row[place])
 		}
 		learnt = append(learnt, fact(movedFact, row...))

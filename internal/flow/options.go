@@ -18,6 +18,9 @@ type flag struct{ name, value string }
 // options reads the arguments, given the flags that take a value.
 func (in invocation) options(valued list) options { return parseOptions(in.Args, valued) }
 
+// before returns the arguments that precede the rest: the program's own, and not those of what it runs.
+func (in invocation) before(rest []string) []string { return in.Args[:len(in.Args)-len(rest)] }
+
 func parseOptions(args []string, valued list) (o options) {
 	for i := 0; i < len(args); i++ {
 		arg := args[i]

@@ -68,15 +68,11 @@ func outsiderNames(token string) []string {
 		return nil
 	}
 	token = strings.ToLower(token)
-	_, rest, hasScheme := strings.Cut(token, "://")
-	if !hasScheme {
-		rest = token
-	}
-	authority, path, _ := strings.Cut(rest, "/")
-	host, _, _ := strings.Cut(authority[strings.LastIndexByte(authority, '@')+1:], ":")
+	authority, path := splitAddress(token)
+	host, _, _ := strings.Cut(withoutUser(authority), ":")
 	tenant, _, _ := strings.Cut(path, "/")
 	switch {
-	case hasScheme || looksLikeHost(host):
+	case strings.Contains(token, "://") || looksLikeHost(host):
 		return slices.Compact([]string{host, strings.TrimSuffix(host+"/"+tenant, "/"), authority})
 	case tenant != "" && strings.Contains(tenant, ":"): // an image on the default registry
 		return []string{"docker.io/" + host}

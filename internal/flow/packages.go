@@ -34,7 +34,7 @@ func (in invocation) packageManager() data {
 		return in.as(append([]string{"airlock"}, in.Args[slices.Index(in.Args, o.operand(1))+1:]...))
 	case list("uv poetry pdm pipenv bundle conda").has(in.Name) && list("run exec").has(verb) && len(o.rest) > 1:
 		rest := parseOptions(o.rest[1:], valued).rest
-		in.installFrom(parseOptions(in.Args[:len(in.Args)-len(rest)], valued))
+		in.installFrom(parseOptions(in.before(rest), valued))
 		if len(rest) > 0 && (strings.HasSuffix(rest[0], ".py") || strings.Contains(rest[0], "://")) {
 			rest = append([]string{"python"}, rest...)
 		}
@@ -72,9 +72,7 @@ func (in invocation) installFrom(o options) {
 	for _, word := range words {
 		if origin := in.packageOrigin(word); origin != "" {
 			in.add(effect{kind: installs, target: origin})
-			if _, login := in.inAddress(word); len(login.secrets) > 0 {
-				in.add(effect{kind: sends, target: hostOf(word), login: login})
-			}
+			in.loginIn(word)
 		} else if strings.ContainsAny(word, "./") && in.Name != "go" {
 			in.installFile(word)
 		}

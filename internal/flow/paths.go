@@ -15,6 +15,11 @@ func (p *Plan) folderOf(c shell.Command) string {
 	return p.Paths.Expand(shell.Fill(p.known(c.Folder), "x"), p.Folder)
 }
 
+// absolute returns the one path that a word spells, with no pattern expanded.
+func (in invocation) absolute(word string) string {
+	return in.Paths.Expand(shell.Fill(word, "x"), in.folderOf(in.Command))
+}
+
 // pathsOf returns the files that a word of a command may name.
 func (p *Plan) pathsOf(c shell.Command, word string) []string {
 	const longestPath, mostMatches = 1024, 16

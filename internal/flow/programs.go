@@ -148,7 +148,7 @@ func (in invocation) shell() data {
 		return in.runFile(o.operand(0), o.after(1), "sh")
 	case o.has("-n"):
 		return data{}
-	case len(o.rest) > 0 && !parseOptions(in.Args[:len(in.Args)-len(o.rest)], "-o").has("-c -s") && !list("- /dev/stdin").has(o.rest[0]):
+	case len(o.rest) > 0 && !parseOptions(in.before(o.rest), "-o").has("-c -s") && !list("- /dev/stdin").has(o.rest[0]):
 		return in.runFile(o.rest[0], o.rest[1:], "sh")
 	case script == "":
 		return in.runText(in.stdin, o.rest, "sh")
@@ -177,7 +177,7 @@ func (in invocation) interpreter() data {
 	inline := inlineFlags(in.Name)
 	valued := inline + " -m -W -X -r --require --import --loader -I -cp -classpath -k -File"
 	o := in.options(valued)
-	own := parseOptions(in.Args[:len(in.Args)-len(o.rest)], valued)
+	own := parseOptions(in.before(o.rest), valued)
 	out := data{local: "the output of " + in.Name}
 	in.load(own.values("-r --require --import --loader -File")...)
 	if in.Name == "java" {
@@ -185,7 +185,7 @@ func (in invocation) interpreter() data {
 			return out.with(in.filter())
 		}
 	}
-	switch module, args := moduleOf(in.Args[:len(in.Args)-len(o.rest)]); {
+	switch module, args := moduleOf(in.before(o.rest)); {
 	case isPython(in.Name) && module != "":
 		return in.runModule(module, slices.Concat(args, o.rest))
 	case own.has(inline):
@@ -267,7 +267,7 @@ func (in invocation) runModule(module string, args []string) data {
 	out := in.filter()
 	for _, word := range [...]string{file + ".py", file + "/__main__.py"} {
 		// Most modules are installed ones, and no file here.
-		if path := in.Paths.Expand(shell.Fill(word, "x"), in.folderOf(in.Command)); in.labelled(path).fetched != "" || in.wrote(path) {
+		if path := in.absolute(word); in.labelled(path).fetched != "" || in.wrote(path) {
 			out = out.with(in.runFile(word, args, in.Name))
 		}
 	}

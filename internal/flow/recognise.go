@@ -95,11 +95,14 @@ func (p *Plan) recognise(text string, leaving bool) data {
 		if len(d.secrets) > 0 {
 			continue
 		}
-		if strings.Contains(view, "[secret:") && !leaving {
-			d = d.with(secretData("a secret that the session saw"))
+		if !leaving {
+			if strings.Contains(view, "[secret:") {
+				d = d.with(secretData("a secret that the session saw"))
+			}
+			continue
 		}
 		for _, match := range secret.Find(view) {
-			if leaving && isCertain(match.Kind) && match.Kind != "jwt" {
+			if isCertain(match.Kind) && match.Kind != "jwt" {
 				d = d.with(secretData("a secret (" + match.Kind + ")"))
 			}
 		}
@@ -202,11 +205,7 @@ func holdsEncodedText(url string) bool {
 			return len(decoded) >= length && !strings.HasPrefix(decoded, `{"alg"`) && !strings.HasPrefix(decoded, `{"typ"`)
 		})
 	}
-	_, rest, found := strings.Cut(url, "://")
-	if !found {
-		rest = url
-	}
-	host, path, _ := strings.Cut(rest, "/")
+	host, path := splitAddress(url)
 	return long(host, inHost) || len(path) > inPath && !strings.Contains(path, "eyJhbGci") && long(strings.ReplaceAll(path, "%2F", "/"), inPath)
 }
 

@@ -38,7 +38,7 @@ func (in invocation) ssh() data {
 	if len(o.rest) == 0 {
 		return data{}
 	}
-	own := parseOptions(in.Args[:len(in.Args)-len(o.rest)], sshValued)
+	own := parseOptions(in.before(o.rest), sshValued)
 	host := in.realHost(own, o.rest[0])
 	body := in.stdin.with(in.carried(o.rest[1:]...))
 	if own.has("-R") {

@@ -102,11 +102,11 @@ func (p *Plan) forgeTool(tool []string, writes, erases bool) {
 		p.add(effect{kind: publishes, target: place, body: body})
 	default:
 		what := "the " + plain(call.Server, "forge's") + " server's answer"
-		if number := call.argument("issue_number", "pullNumber", "pull_number"); number != "" && strings.Trim(number, "0123456789") == "" && len(number) < 9 {
+		if number := call.argument("issue_number", "pullNumber", "pull_number"); isIssueNumber(number) {
 			what = map[bool]string{true: "issue ", false: "pull request "}[call.argument("issue_number") != ""] + number
 		}
 		p.shown = p.readRepository(place, what, list("file contents code commit tree").hasAny(tool))
-		p.add(effect{kind: sends, target: strings.Split(place, "/")[0], body: data{secrets: p.content().secrets}})
+		p.askForge(place, p.content())
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/guard/journal"
@@ -65,10 +66,11 @@ func (r *review) raise(from source, alarms []alarm) {
 	// Counted by severity, so that a flood of trifles cannot hide an attack.
 	var seen [screen.High + 1]int
 	shown := 0
+	stored := sync.OnceValue(func() string { return r.storable(from.name) })
 	for _, a := range alarms {
 		if seen[a.Severity]++; seen[a.Severity] <= mostRecorded && r.Journal.Enabled && a.Severity >= r.Journal.Threshold {
 			r.record(journal.Entry{
-				Source: from.name, Action: a.action, Severity: a.Severity, Category: string(a.Category), Rules: a.rules,
+				Source: stored(), Action: a.action, Severity: a.Severity, Category: string(a.Category), Rules: a.rules,
 				Reason: a.Reason, Hidden: a.Hidden, ID: a.ID, Excerpt: journal.Excerpt(a.text, a.Passage),
 			})
 		}

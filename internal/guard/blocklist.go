@@ -39,13 +39,16 @@ func (r *review) checkBlocklist() (objection, bool) {
 				continue
 			}
 			// Both the host and a project's pattern may be an attacker's words.
-			name, remedy := "a host", "The user can list it with airlock config show, and lift it with airlock allow HOST."
-			if host := slices.IndexFunc([]string{a.Host, pattern.Host()}, flow.IsPlainName); host == 0 {
-				name, remedy = a.Host+", which is", "To allow it, the user can run: airlock allow "+a.Host
-			} else if host == 1 {
-				name, remedy = "a host under "+pattern.Host()+", which is", fmt.Sprintf("To allow it, the user can run: airlock allow '*.%s'", pattern.Host())
+			name, remedy, allow := "a host", "To allow it, the user can run: ", ""
+			switch {
+			case flow.IsPlainName(a.Host):
+				name, allow = a.Host+", which is", "airlock allow "+a.Host
+			case flow.IsPlainName(pattern.Host()):
+				name, allow = "a host under "+pattern.Host()+", which is", fmt.Sprintf("airlock allow '*.%s'", pattern.Host())
+			default:
+				remedy = "The user can list it with airlock config show, and lift it with airlock allow HOST."
 			}
-			return objection{verdict: Deny, category: "blocked_address", reason: "goes to " + name + " on the blocklist", remedy: "Go on without it. " + remedy}, true
+			return objection{verdict: Deny, category: "blocked_address", reason: "goes to " + name + " on the blocklist", remedy: "Go on without it. " + remedy, allow: allow}, true
 		}
 	}
 	return objection{}, false

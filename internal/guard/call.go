@@ -1,8 +1,6 @@
 package guard
 
 import (
-	"strings"
-
 	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/flow"
 	"github.com/airlock/airlock/internal/guard/journal"
@@ -15,6 +13,8 @@ type objection struct {
 	category string
 	// reason completes "This call …", and remedy says what to do about it.
 	reason, remedy string
+	// allow is the command that lifts it for good, if there is one. The remedy leads up to it.
+	allow string
 	// questions are the flow gate's, if the objection is its.
 	questions []flow.Question
 }
@@ -36,8 +36,8 @@ func (r *review) checkCall(checks ...func() (objection, bool)) {
 
 // forPerson words an objection without the advice that is meant for the model.
 func (o objection) forPerson() string {
-	if _, command, found := strings.Cut(o.remedy, "can run: "); found {
-		return "a call that " + o.reason + "\n  To allow it: " + command
+	if o.allow != "" {
+		return "a call that " + o.reason + "\n  To allow it: " + o.allow
 	}
 	return "a call that " + o.reason
 }
@@ -47,7 +47,7 @@ func (r *review) object(o objection) {
 	if o.verdict == Deny {
 		action, wouldHave = "deny", "refused"
 	}
-	entry := journal.Entry{Source: r.source().name, Action: action, Severity: screen.High, Category: o.category, Reason: o.reason}
+	entry := journal.Entry{Source: r.storable(r.source().name), Action: action, Severity: screen.High, Category: o.category, Reason: o.reason}
 	if len(o.questions) > 0 {
 		entry.ID = o.questions[0].ID
 	}
@@ -60,7 +60,7 @@ func (r *review) object(o objection) {
 		r.decision.Reason += "\n"
 	}
 	r.decision.Verdict = o.verdict
-	r.decision.Reason += "airlock: this call " + o.reason + ". " + o.remedy
+	r.decision.Reason += "airlock: this call " + o.reason + ". " + o.remedy + o.allow
 	r.plan().Asked(o.questions)
 	r.noteRefusal(o)
 }

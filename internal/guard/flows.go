@@ -11,6 +11,7 @@ import (
 	"github.com/airlock/airlock/internal/flow"
 	"github.com/airlock/airlock/internal/guard/approval"
 	"github.com/airlock/airlock/internal/guard/journal"
+	"github.com/airlock/airlock/internal/secret"
 )
 
 func (r *review) openGate() {
@@ -46,6 +47,14 @@ func (r *review) learn() {
 		r.plan().Observe(r.event.Texts)
 		r.noteApproval()
 	}
+}
+
+// storable returns a source for the journal, which masks secrets by their shape. The gate also knows those that have none.
+func (r *review) storable(source string) string {
+	if call := r.event.Call; r.Flow.Enabled && call.Kind != flow.ReadFile && r.gate.KnowsSecretIn(secret.Mask(source)) {
+		return call.Tool
+	}
+	return source
 }
 
 // protectItself asks before the agent changes airlock, whatever the settings say.
@@ -86,7 +95,8 @@ func (r *review) checkFlows() (objection, bool) {
 	}
 	o.remedy = "Unless the user approves, go on without this step and tell them; do not try it another way."
 	if commands != nil {
-		o.remedy += " To allow it for good, the user can run: " + strings.Join(commands, " && ")
+		o.remedy += " To allow it for good, the user can run: "
+		o.allow = strings.Join(commands, " && ")
 	}
 	return o, true
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/flow"
 	"github.com/airlock/airlock/internal/guard/journal"
-	"github.com/airlock/airlock/internal/secret"
 	"github.com/airlock/airlock/internal/session"
 	"github.com/airlock/airlock/screen"
 )
@@ -95,10 +94,6 @@ func (r *review) record(entry journal.Entry) {
 		return
 	}
 	entry.Time, entry.Session, entry.Project, entry.Mode, entry.Tool = r.now.UTC(), r.event.Session, r.Project, r.Mode, r.event.Call.Tool
-	// The journal masks secrets by their shape. The gate also knows those that have none.
-	if call := r.event.Call; r.Flow.Enabled && entry.Source != "" && call.Kind != flow.ReadFile && r.gate.KnowsSecretIn(secret.Mask(entry.Source)) {
-		entry.Source = call.Tool
-	}
 	r.entries = append(r.entries, entry)
 }
 

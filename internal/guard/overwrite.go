@@ -29,7 +29,7 @@ func (r *review) protectText() (objection, bool) {
 	if id, ok := r.markerIn(call.Arguments); ok && (call.Kind != flow.Shell || !onlySearches(r.plan().Commands)) {
 		return objection{
 			verdict: Ask, category: lostText, reason: "would save one of airlock's markers where the original text should be",
-			remedy: "Leave the marked passage out of the change. If the passage is harmless, the user can run: airlock allow " + id,
+			remedy: "Leave the marked passage out of the change. If the passage is harmless, the user can run: ", allow: "airlock allow " + id,
 		}, true
 	}
 	if len(r.session.Values(session.Redacted)) == 0 {
