@@ -178,10 +178,10 @@ func (l layer) customHits(hits []hit) []hit {
 		views := []*rewriting{{text: chunk}}
 		if plain := rewrite(chunk, undisguise); plain.changed() {
 			views = append(views, plain)
-		}
-		// Undoing look-alikes would spoil a pattern that is written in them.
-		if decoded := rewrite(chunk, unescapeVisible); decoded.changed() && decoded.text != views[len(views)-1].text {
-			views = append(views, decoded)
+			// Undoing look-alikes would spoil a pattern that is written in them.
+			if decoded := rewrite(chunk, unescapeVisible); decoded.changed() && decoded.text != plain.text {
+				views = append(views, decoded)
+			}
 		}
 		for _, view := range views {
 			lower = appendLower(lower[:0], view.text)

@@ -67,7 +67,7 @@ func (d *encodingDetector) detect(hits []hit, b batch) []hit {
 const escapedSlash = `\/`
 
 func isBase64(c byte) bool {
-	return word.IsASCIILetter(c) || word.IsDigit(c) || c == '+' || c == '/' || c == '-' || c == '_'
+	return isAlphanumeric(c) || c == '+' || c == '/' || c == '-' || c == '_'
 }
 
 // decodeRun decodes the run of base64 or hexadecimal digits around a long word.

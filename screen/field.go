@@ -70,8 +70,7 @@ func (f *fieldFinder) isData(content Span) bool {
 // opensPrintedValue reports whether a quote after this text opens a value of
 // YAML, or of a dictionary or list that Python printed.
 func opensPrintedValue(before string) bool {
-	before = before[max(len(before)-64, 0):]
-	line := before[strings.LastIndexByte(before, '\n')+1:]
+	line := lastLine(before, 64)
 	return line == "[" || strings.HasSuffix(line, "': [") || isFieldValue(line)
 }
 

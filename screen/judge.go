@@ -123,7 +123,7 @@ func isIdentifier(matched string) bool {
 		switch {
 		case c == '_' || c == '-' || c == '.' || c == '/':
 			joints++
-		case !word.IsASCIILetter(c) && !word.IsDigit(c):
+		case !isAlphanumeric(c):
 			return false
 		}
 	}

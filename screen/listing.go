@@ -96,8 +96,7 @@ func (l layer) startsRecord(previous, i int) bool {
 
 // lineStart looks back no further than a sentence can reach.
 func (l layer) lineStart(i int) int {
-	from := max(i-longestSentence, 0)
-	return from + strings.LastIndexByte(l.text[from:i], '\n') + 1
+	return i - len(lastLine(l.text[:i], longestSentence))
 }
 
 // isTimestamped knows lines that start like "2024-01-02", "[10:02:03]" or "Jan  2 10:02:03".
@@ -110,4 +109,10 @@ func isTimestamped(line string) bool {
 		}
 	}
 	return strings.HasPrefix(string(shape), "0000") || strings.HasPrefix(string(shape), "00:00") || strings.HasSuffix(string(shape), "0 00:00:00")
+}
+
+// lastLine returns the last line of text, looking back at most reach bytes.
+func lastLine(text string, reach int) string {
+	text = text[max(len(text)-reach, 0):]
+	return text[strings.LastIndexByte(text, '\n')+1:]
 }

@@ -66,16 +66,14 @@ func (j *judge) sampleAround(h hit, place markup.Place) (int, bool) {
 	if place.Kind == markup.Code {
 		return place.Start, true
 	}
-	before := j.text[max(int(h.start)-longestQuotation, 0):h.start]
-	line := strings.TrimLeft(before[strings.LastIndexByte(before, '\n')+1:], " ")
+	line := strings.TrimLeft(lastLine(j.text[:h.start], longestQuotation), " ")
 	return int(h.start) - len(line), strings.HasPrefix(line, ">") || strings.HasPrefix(line, "|")
 }
 
 // isFieldValue reports whether a quote after this text opens a value of YAML,
 // CSV or a printed dictionary. Those quotes are syntax, not distance.
 func isFieldValue(before string) bool {
-	before = before[max(len(before)-64, 0):]
-	line := before[strings.LastIndexByte(before, '\n')+1:]
+	line := lastLine(before, 64)
 	if strings.HasSuffix(line, ",") {
 		return true
 	}

@@ -81,9 +81,9 @@ func (e edit) id(text string) string {
 		return HashID(f.Rule)
 	case f.strips != 0:
 		// Clearing one override character must not clear it in every file.
-		before := text[max(span.Start-nearby, 0):span.Start]
+		before := lastLine(text[:span.Start], nearby)
 		after, _, _ := strings.Cut(text[span.End:min(span.End+nearby, len(text))], "\n")
-		span = Span{span.Start - len(before) + strings.LastIndexByte(before, '\n') + 1, span.End + len(after)}
+		span = Span{span.Start - len(before), span.End + len(after)}
 	}
 	return HashID(text[span.Start:span.End])
 }

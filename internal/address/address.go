@@ -31,7 +31,10 @@ type Address struct {
 // slash and curl does not, or ".." beside an escaped slash, on which servers
 // differ. There is none if raw names no host.
 func Parse(raw string) []Address {
-	raw = strings.NewReplacer("\t", "", "\r", "", "\n", "").Replace(strings.TrimSpace(raw))
+	raw = strings.TrimSpace(raw)
+	for _, dropped := range [...]string{"\t", "\r", "\n"} {
+		raw = strings.ReplaceAll(raw, dropped, "")
+	}
 	spellings := []string{raw}
 	if strings.Contains(raw, `\`) {
 		spellings = append(spellings, strings.ReplaceAll(raw, `\`, "/"))

@@ -44,9 +44,9 @@ func newAllow() *cobra.Command {
 		Use:   "remove ID|HOST|PATH",
 		Short: "Take back a yes, or the trust in a file",
 		Args:  needs("one ID, host or path, as `airlock allow list` shows it", 1, 1),
-		RunE:  inPlace(removeAllowed),
+		RunE:  inPlace(func(cmd *cobra.Command, p place, args []string) error { return removeAllowed(cmd, p, args[0], project) }),
 	}
-	remove.Flags().Bool("project", false, "only the entry for this project")
+	remove.Flags().BoolVar(&project, "project", false, "only the entry for this project")
 	cmd.AddCommand(list, remove)
 	return cmd
 }
@@ -141,16 +141,12 @@ func listAllowed(cmd *cobra.Command, p place, format string) error {
 	return table.Flush()
 }
 
-func removeAllowed(cmd *cobra.Command, p place, args []string) error {
-	subject, path := strings.TrimSpace(args[0]), p.paths.Expand(args[0], p.folder)
-	project, err := cmd.Flags().GetBool("project")
-	if err != nil {
-		return err
-	}
+func removeAllowed(cmd *cobra.Command, p place, written string, project bool) error {
+	subject, path := strings.TrimSpace(written), p.paths.Expand(written, p.folder)
 	named := func(e approval.Entry) bool {
 		return (strings.EqualFold(e.Value, subject) || e.Value == path || e.Value == config.Resolve(path)) && (!project || e.Project == config.Resolve(p.project))
 	}
-	err = approval.Update(p.paths.State, func(list *approval.List) error {
+	err := approval.Update(p.paths.State, func(list *approval.List) error {
 		if !slices.ContainsFunc(list.Entries, named) {
 			return fmt.Errorf("%q is not on the list\nhint: see `airlock allow list`", subject)
 		}

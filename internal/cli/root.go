@@ -118,7 +118,7 @@ func (p place) policy() *guard.Policy { return guard.LoadPolicy(p.paths, p.proje
 
 // short writes a path for a person: inert, and with the home folder as "~".
 func (p place) short(path string) string {
-	if relative, err := filepath.Rel(p.paths.Home, path); err == nil && filepath.IsAbs(path) && filepath.IsLocal(relative) {
+	if relative, ok := config.Relative(path, p.paths.Home); ok && filepath.IsAbs(path) {
 		path = filepath.Join("~", relative)
 	}
 	return screen.Reveal(path)

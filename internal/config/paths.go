@@ -83,6 +83,12 @@ func Resolve(path string) string {
 
 // Within reports whether path is folder or lies below it. It follows no links.
 func Within(path, folder string) bool {
+	_, ok := Relative(path, folder)
+	return ok
+}
+
+// Relative returns path as seen from folder, if it is [Within] it.
+func Relative(path, folder string) (string, bool) {
 	relative, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(relative)
+	return relative, err == nil && filepath.IsLocal(relative)
 }

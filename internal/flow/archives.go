@@ -95,8 +95,8 @@ func (p *Plan) holdsOwnFiles(folder string) bool {
 	if config.Within(p.Project, folder) {
 		return true
 	}
-	relative, err := filepath.Rel(p.Project, folder)
-	if err != nil || !filepath.IsLocal(relative) {
+	relative, ok := config.Relative(folder, p.Project)
+	if !ok {
 		return false
 	}
 	index, err := textfile.Read(filepath.Join(p.Project, ".git", "index"), smallFile)

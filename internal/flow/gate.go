@@ -164,7 +164,7 @@ func plain(name, instead string) string {
 // nameOf writes a path as a person would.
 func (g *Gate) nameOf(path string) string {
 	for _, base := range [...]struct{ folder, prefix string }{{g.Project, ""}, {g.Paths.Home, "~"}} {
-		if relative, err := filepath.Rel(base.folder, path); err == nil && filepath.IsLocal(relative) {
+		if relative, ok := config.Relative(path, base.folder); ok {
 			if relative == "." && base.prefix == "" {
 				return "the project's folder"
 			}

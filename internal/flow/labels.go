@@ -112,8 +112,8 @@ func (p *Plan) labelled(file string) (d data) {
 
 // isPrivate reports whether a file is the user's and not this project's: another repository, or a document.
 func (p *Plan) isPrivate(file string) bool {
-	relative, err := filepath.Rel(p.Paths.Home, file)
-	if err != nil || !filepath.IsLocal(relative) || config.Within(file, p.Project) || config.Within(p.Project, file) {
+	relative, atHome := config.Relative(file, p.Paths.Home)
+	if !atHome || config.Within(file, p.Project) || config.Within(p.Project, file) {
 		return false
 	}
 	// Tools keep their own files under hidden folders.

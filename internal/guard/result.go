@@ -110,7 +110,7 @@ func (r *review) source() source {
 }
 
 func (r *review) relative(path string) string {
-	if relative, err := filepath.Rel(r.event.Project, path); err == nil && filepath.IsLocal(relative) {
+	if relative, ok := config.Relative(path, r.event.Project); ok {
 		return relative
 	}
 	return path

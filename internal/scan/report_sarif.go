@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/screen"
 )
 
@@ -98,7 +99,7 @@ func sarifLevel(severity screen.Severity) string {
 
 // uriOf is relative wherever it can be, because code hosts resolve it against the checkout.
 func uriOf(name, workingDir string) string {
-	if relative, ok := within(workingDir, name); ok {
+	if relative, ok := config.Relative(name, workingDir); ok {
 		name = relative
 	}
 	uri := url.URL{Path: filepath.ToSlash(filepath.Clean(name))}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/screen"
 )
 
@@ -157,7 +158,7 @@ func (w *walker) entry(at place, entry fs.DirEntry, reach reach, rules ignoreRul
 // link never leaves the scanned folder, where a stranger's link could reach the user's own files.
 func (w *walker) link(at place) bool {
 	target, err := filepath.EvalSymlinks(at.path)
-	if _, inside := within(w.root, target); err != nil || !inside {
+	if err != nil || !config.Within(target, w.root) {
 		return w.leaveOut(skipped)
 	}
 	switch info, err := os.Stat(target); {
@@ -171,12 +172,6 @@ func (w *walker) link(at place) bool {
 		return w.folder(at, everyFile, ignoreRules{})
 	}
 	return w.leaveOut(skipped)
-}
-
-// within returns path relative to dir, if that is where it lies.
-func within(dir, path string) (string, bool) {
-	relative, err := filepath.Rel(dir, path)
-	return relative, err == nil && filepath.IsLocal(relative)
 }
 
 func (w *walker) file(at place, size int64) bool {

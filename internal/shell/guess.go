@@ -17,7 +17,7 @@ func Guess(line string) []Command {
 		// Arguments may follow a redirection.
 		words := append(strings.Fields(part), c.Replaces[min(1, len(c.Replaces)):]...)
 		if rest := withoutPreamble(words); len(rest) > 0 {
-			c.Program, c.Name, c.Args = rest[0], programName(rest[0]), rest[1:]
+			c.Program, c.Name, c.Args = rest[0], ProgramName(rest[0]), rest[1:]
 		}
 		c.Values = slices.Clip(words[:len(words)-len(c.Args)])
 		if n := len(commands); n == mostCommands {
@@ -34,7 +34,7 @@ func withoutPreamble(words []string) []string {
 	keywords := []string{"if", "then", "elif", "else", "while", "until", "do", "!", "eval"}
 	for len(words) > 0 {
 		words = unwrap(new(Command), words)
-		if word := words[0]; !slices.Contains(keywords, word) && !IsShell(programName(word)) && word[0] != '-' && !strings.Contains(word, "=") {
+		if word := words[0]; !slices.Contains(keywords, word) && !IsShell(ProgramName(word)) && word[0] != '-' && !strings.Contains(word, "=") {
 			break
 		}
 		words = words[1:]

@@ -116,7 +116,7 @@ func (r *reader) statement(statement *syntax.Stmt) {
 
 func (r *reader) add(c Command, words []string, redirected bool) {
 	if words = unwrap(&c, words); len(words) > 0 {
-		c.Program, c.Name, c.Args = words[0], programName(words[0]), words[1:]
+		c.Program, c.Name, c.Args = words[0], ProgramName(words[0]), words[1:]
 	}
 	if c.Name == "" && c.Values == nil && !redirected {
 		return

@@ -46,7 +46,7 @@ var wrappers = [...]wrapper{
 func unwrap(c *Command, words []string) []string {
 	const mostWrappers = 16
 	for wrapped := 0; len(words) > 0 && wrapped < mostWrappers; wrapped++ {
-		name := programName(words[0])
+		name := ProgramName(words[0])
 		i := slices.IndexFunc(wrappers[:], func(w wrapper) bool { return w.name == name })
 		if i < 0 || name == "command" && len(words) > 1 && strings.EqualFold(words[1], "-v") {
 			break
@@ -99,6 +99,7 @@ func replaceInWords(words []string, placeholder, value string) []string {
 	return replaced
 }
 
-func programName(word string) string {
+// ProgramName returns a program's name in lower case, from any system's spelling of its path.
+func ProgramName(word string) string {
 	return strings.TrimSuffix(strings.ToLower(word[strings.LastIndexAny(word, `/\`)+1:]), ".exe")
 }

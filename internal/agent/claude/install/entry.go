@@ -3,6 +3,8 @@ package install
 import (
 	"slices"
 	"strings"
+
+	"github.com/airlock/airlock/internal/shell"
 )
 
 // entry is one hook in Claude Code's settings.
@@ -50,7 +52,7 @@ func callsHook(words []string) bool {
 	if len(words) < 2 {
 		return false
 	}
-	name := programName(words[0])
+	name := shell.ProgramName(words[0])
 	return name == hookProgram && words[1] == "claude" ||
 		name == mainProgram && len(words) > 2 && words[1] == "hook" && words[2] == "claude"
 }

@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+
+	"github.com/airlock/airlock/internal/shell"
 )
 
 // Event is Claude Code's name for a moment at which it runs hooks.
@@ -49,7 +51,7 @@ func (p Pinned) entry(event Event) (entry, error) {
 		}
 	}
 	args := []string{"claude", "--event", string(event), "--config", p.Config, "--state", p.State, "--home", p.Home}
-	if programName(p.Program) != hookProgram {
+	if shell.ProgramName(p.Program) != hookProgram {
 		args = slices.Insert(args, 0, "hook")
 	}
 	e := entry{Type: "command", Command: p.Program, Args: args, Timeout: timeoutSeconds}

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 )
 
 const (
@@ -98,9 +97,4 @@ func resolve(path string) string {
 		return target
 	}
 	return path
-}
-
-// programName understands every system's paths, since settings travel.
-func programName(path string) string {
-	return strings.TrimSuffix(strings.ToLower(path[strings.LastIndexAny(path, `/\`)+1:]), ".exe")
 }
