@@ -87,7 +87,7 @@ func (p *Plan) maskedScript(text string, content data) string {
 func (p *Plan) noteSecrets(texts []string) (learnt []session.Fact) {
 	const most, longestSearched = 256, 64 << 10
 	fromCredentials := len(p.shown.secrets) > 0
-	if !fromCredentials && (p.Call.Kind == Fetch || p.shown.fetched != "" && p.shown.private == "" || len(p.writes) > 0 && p.Call.Kind != Shell || isTestData(p.Call.Path) || isTestData(p.Call.Command)) {
+	if !fromCredentials && (p.Call.Kind == Fetch || p.shown.fetched != "" && p.shown.private == "" || len(p.writes) > 0 && p.Call.Kind != Shell || p.showsOnlyTestData()) {
 		return nil
 	}
 	var tagged []session.Tagged
@@ -115,10 +115,6 @@ func (p *Plan) noteSecrets(texts []string) (learnt []session.Fact) {
 	}
 	p.Session.Prints(secretPrints).Add(tagged)
 	return learnt
-}
-
-func isTestData(path string) bool {
-	return list("test tests pytest unittest jest vitest rspec testdata fixture fixtures spec example examples mock mocks").hasAny(wordsOf(path[max(len(path)-48, 0):]))
 }
 
 // secretName names a secret by its variable, its kind and its file, which also tell its issuer.

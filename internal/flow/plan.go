@@ -171,7 +171,7 @@ func (p *Plan) finish(i int) {
 	}
 	out := p.outputs[i]
 	for n, word := range slices.Concat(c.Replaces, c.Appends) {
-		if socket, ok := socketOf(word); ok {
+		if socket, ok := shell.Socket(word); ok {
 			p.request(socket, out, data{})
 			if shell.IsShell(c.Name) || c.Name == "exec" {
 				p.add(effect{kind: runsDownload, target: hostOf(socket)})
@@ -185,15 +185,6 @@ func (p *Plan) finish(i int) {
 	if !c.Feeds {
 		p.shown = p.shown.with(out)
 	}
-}
-
-func socketOf(word string) (string, bool) {
-	for _, prefix := range [...]string{"/dev/tcp/", "/dev/udp/"} {
-		if socket, ok := strings.CutPrefix(word, prefix); ok {
-			return strings.Replace(socket, "/", ":", 1), true
-		}
-	}
-	return "", false
 }
 
 // script analyses shell text that a command runs, and returns what it prints.

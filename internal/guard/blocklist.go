@@ -86,17 +86,21 @@ func appendTargets(targets []string, c shell.Command) []string {
 			targets = append(targets, word)
 		}
 	}
-	for _, file := range slices.Concat(c.Reads, c.Replaces) {
-		if socket, ok := strings.CutPrefix(file, "/dev/tcp/"); ok {
-			targets = append(targets, strings.Replace(socket, "/", ":", 1))
+	return append(targets, socketsOf(c)...)
+}
+
+func socketsOf(c shell.Command) (sockets []string) {
+	for _, file := range slices.Concat(c.Reads, c.Replaces, c.Appends) {
+		if socket, ok := shell.Socket(file); ok {
+			sockets = append(sockets, socket)
 		}
 	}
-	return targets
+	return sockets
 }
 
 // onlyHandlesText reports whether a command cannot reach an address, so that one in its arguments is a mention.
 func onlyHandlesText(c shell.Command) bool {
-	if slices.ContainsFunc(slices.Concat(c.Reads, c.Replaces), func(file string) bool { return strings.HasPrefix(file, "/dev/tcp/") }) {
+	if socketsOf(c) != nil {
 		return false
 	}
 	switch c.Name {

@@ -91,3 +91,13 @@ func (g depthGuard) Read(p []byte) (int, error) {
 	}
 	return g.Reader.Read(p[:min(len(p), chunk)])
 }
+
+// Socket returns the host and port that bash connects to if a redirection names this file.
+func Socket(file string) (string, bool) {
+	for _, prefix := range [...]string{"/dev/tcp/", "/dev/udp/"} {
+		if socket, ok := strings.CutPrefix(file, prefix); ok {
+			return strings.Replace(socket, "/", ":", 1), true
+		}
+	}
+	return "", false
+}

