@@ -14,13 +14,13 @@ const module = "github.com/airlock/airlock/"
 var rows = [][]string{
 	{"cmd/airlock", "cmd/airlock-hook"},
 	{"internal/cli"},
-	{"internal/doctor", "internal/scan", "internal/agent/hook"},
+	{"internal/doctor", "internal/scan", "internal/eval", "internal/agent/hook"},
 	{"internal/agent/claude", "internal/agent/claude/install"},
 	{"internal/guard", "internal/agent/jsonstrings"},
 	{"internal/guard/approval", "internal/guard/journal", "internal/flow"},
 	{"internal/config", "internal/session"},
 	{"screen"},
-	{"internal/text/markup", "internal/text/phrase", "internal/shell"},
+	{"internal/text/markup", "internal/text/phrase", "internal/text/learned", "internal/shell"},
 	{"internal/text/word", "internal/secret", "internal/address", "internal/atomicfile", "internal/statefile", "internal/textfile"},
 }
 

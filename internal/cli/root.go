@@ -68,7 +68,7 @@ Exit status: 0 nothing to report, 1 findings, 2 could not do the whole job.`,
 	}
 	root.SetVersionTemplate("airlock {{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usageError(cmd, err.Error()) })
-	root.AddCommand(newScan(), newInstall(), newUninstall(), newDoctor(), newConfig(), newAllow(), newTrust(), newPause(), newExplain(), newRun(), newHook(), newVersion())
+	root.AddCommand(newScan(), newEval(), newInstall(), newUninstall(), newDoctor(), newConfig(), newAllow(), newTrust(), newPause(), newExplain(), newRun(), newHook(), newVersion())
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
 		asGroup(completion, "bash, zsh, fish or powershell")
