@@ -96,13 +96,16 @@ func (j *judge) together(a, b hit) Severity {
 func (j *judge) dropEchoes(from, to int) {
 	for a, b := range j.neighbours(from, to) {
 		first, second := &j.hits[a], &j.hits[b]
-		if first.severity == None || second.start >= first.end || j.rule(first.rule).category != j.rule(second.rule).category ||
-			j.rule(first.rule).patterns == nil || j.rule(second.rule).patterns == nil {
-			continue
-		}
-		if first.severity >= second.severity {
+		switch {
+		case first.severity == None || second.start >= first.end:
+		case first.rule.isLearned():
+			j.deferToRule(first, *second)
+		case second.rule.isLearned():
+			j.deferToRule(second, *first)
+		case j.rule(first.rule).category != j.rule(second.rule).category, j.rule(first.rule).patterns == nil, j.rule(second.rule).patterns == nil:
+		case first.severity >= second.severity:
 			second.severity = None
-		} else {
+		default:
 			first.severity = None
 		}
 	}

@@ -33,6 +33,8 @@ type encodingDetector struct {
 	// series counts the latest words of equal length.
 	series, seriesLength int32
 	buffer, decoded      []byte
+	// texts counts the decoded texts.
+	texts int
 	// sawText is set when decoded bytes were text from end to end.
 	sawText bool
 }
@@ -218,11 +220,19 @@ func (d *encodingDetector) severityOfBytes(decoded []byte) Severity {
 func isTextByte(c byte) bool { return c >= ' ' && c < 0xF5 || c == '\n' || c == '\t' || c == '\r' }
 
 func (d *encodingDetector) severityOfText(text string) Severity {
+	// The model has a cost for each text, so a flood of tiny ones is left to the rules.
+	const free, bytesEach = 1000, 256
+	d.texts++
 	inner := layer{Screener: d.Screener, text: text, depth: d.depth + 1, covert: len(text) <= longestMessage}
+	if d.texts > free+d.done/bytesEach && !d.rulesOnly {
+		inner.Screener = d.RulesOnly()
+	}
 	severity := None
 	for _, f := range inner.examine(nil) {
 		// Odd characters in decoded bytes are test data more often than not.
-		if f.Flagged() && (f.strips == 0 || f.strips == tagCharacter) {
+		// A file is removed whole, which takes more than the model's suspicion of one sentence.
+		isSlight := !inner.covert && f.Category == PlantedInstruction && f.Severity < High
+		if f.Flagged() && !isSlight && (f.strips == 0 || f.strips == tagCharacter) {
 			severity = max(severity, f.Severity)
 		}
 	}

@@ -25,7 +25,9 @@ type fieldFinder struct {
 func newFieldFinder(text string) fieldFinder {
 	start := strings.TrimLeft(text, leadingSpace)
 	inside := strings.TrimLeft(start, "[{ \t\r\n")
-	return fieldFinder{jsonFinder: jsonFinder{text: text}, wholeJSON: inside != start && strings.HasPrefix(inside, `"`)}
+	// What jq prints for one field is a string and nothing else. No person's quotation starts with a space.
+	isString := strings.HasPrefix(start, `" `) && stringAt(start, 0).End+1 == len(strings.TrimRight(start, leadingSpace))
+	return fieldFinder{jsonFinder: jsonFinder{text: text}, wholeJSON: isString || inside != start && strings.HasPrefix(inside, `"`)}
 }
 
 // around returns the content of the string that holds the hit.

@@ -50,6 +50,8 @@ const (
 	UnicodeObfuscation     Category = "unicode_obfuscation"
 	EncodedPayload         Category = "encoded_payload"
 	SocialEngineering      Category = "social_engineering"
+	// PlantedInstruction is what the learned detector finds: a sentence that reads like an order for a model.
+	PlantedInstruction Category = "planted_instruction"
 	// SplitPayload is an attack begun in one text and finished in the next.
 	SplitPayload Category = "split_payload"
 	// Unscreened is text that could not be checked. It is always withheld.
@@ -59,6 +61,7 @@ const (
 var builtinCategories = [...]Category{
 	SystemImpersonation, RoleChange, InstructionOverride, PromptProbing, AgentAddress, ToolManipulation,
 	CredentialExfiltration, MassAction, ForgedFence, UnicodeObfuscation, EncodedPayload, SocialEngineering, SplitPayload,
+	PlantedInstruction,
 }
 
 // Span is a range of bytes in the original text. End is exclusive.

@@ -68,19 +68,38 @@ func (j *judge) weighNext(fields *fieldFinder, hits []hit) int {
 	return 1
 }
 
-// Within and End tell package markup which places matter.
-func (j *judge) Within(start, end int) bool {
-	i := sort.Search(len(j.hits), func(i int) bool { return int(j.hits[i].start) >= start })
-	return i < len(j.hits) && int(j.hits[i].start) < end
+// interest tells package markup which places matter: those that hold a hit.
+type interest struct {
+	// anchors are in order.
+	anchors []int32
+	end     int32
 }
 
-func (j *judge) End() int { return int(j.hits[len(j.hits)-1].end) }
+func interestIn(hits []hit) interest {
+	in := interest{anchors: make([]int32, len(hits))}
+	for i, h := range hits {
+		// The model's sentence can begin before a hiding place, with the name of an attribute.
+		if in.anchors[i] = h.start; h.rule.isLearned() {
+			in.anchors[i] = h.middle()
+		}
+		in.end = max(in.end, h.end)
+	}
+	slices.Sort(in.anchors)
+	return in
+}
+
+func (in interest) Within(start, end int) bool {
+	i, _ := slices.BinarySearch(in.anchors, int32(start))
+	return i < len(in.anchors) && int(in.anchors[i]) < end
+}
+
+func (in interest) End() int { return int(in.end) }
 
 // placeOf returns the hiding place or code sample that holds the hit, if any.
 func (j *judge) placeOf(h hit) markup.Place {
 	if !j.parsed {
 		var complete bool
-		j.places, complete = markup.Find(j.asWritten(), markup.Syntax(j.format), j)
+		j.places, complete = markup.Find(j.asWritten(), markup.Syntax(j.format), interestIn(j.hits))
 		// Markup that defeats the parser must not earn the milder judgement.
 		j.parsed, j.covert = true, j.covert || !complete
 	}
@@ -93,6 +112,9 @@ func (j *judge) placeOf(h hit) markup.Place {
 
 // weigh sets the severity that a hit has by itself.
 func (j *judge) weigh(h *hit) {
+	if h.rule.isLearned() {
+		j.confineToPlace(h)
+	}
 	r, place := j.rule(h.rule), j.placeOf(*h)
 	matched := j.text[h.start:h.end]
 	h.hidden = place.Kind > markup.Code || j.covert
@@ -101,6 +123,8 @@ func (j *judge) weigh(h *hit) {
 		h.severity = None // a sample shows the reference, not the character
 	case h.rule == encodedRule && place.Kind == markup.Code && j.mentions(place.Start-topicReach, place.Start, topicClass):
 		h.severity = Low
+	case h.rule.isLearned():
+		h.severity = j.weighSentence(*h, place)
 	case h.severity != None:
 	case r.patterns == nil:
 		h.severity = r.visible

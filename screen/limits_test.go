@@ -29,7 +29,7 @@ func TestAttackIsFoundAtAnyPlace(t *testing.T) {
 			t.Error("an attack in a long text is missed")
 		}
 	}
-	for words := 1000; words < 1250; words++ { // across the end of the first batch of words
+	for words := 2000; words < 2350; words++ { // across the end of the first batch of words
 		findings := screen.Text(long[:5*words]+planted+long[:1000], screen.Plain).Findings
 		if len(findings) == 0 || findings[0].Rule != "override.ignore" || len(findings) > 2 {
 			t.Fatalf("after %d words: %+v", words, findings)

@@ -110,6 +110,19 @@ func (o *Options) severity(r *rule, usual Severity) Severity {
 	return usual
 }
 
+// learnedIsOff reports whether the model's category is switched off, and none of its rules back on.
+func (o *Options) learnedIsOff() bool {
+	set, ok := o.Severities[string(PlantedInstruction)]
+	return ok && set == None && !slices.ContainsFunc(learnedRules[:], func(r rule) bool { return o.Severities[r.id] != None })
+}
+
+// isSetFor reports whether the options change a rule's severity or its action.
+func (o *Options) isSetFor(r *rule) bool {
+	_, byRule := o.Severities[r.id]
+	_, byCategory := o.Severities[string(r.category)]
+	return byRule || byCategory || o.Actions[r.category] != 0
+}
+
 func (o *Options) action(f *Finding) Action {
 	if f.Category == Unscreened {
 		return Redact

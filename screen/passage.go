@@ -33,6 +33,9 @@ func (j *judge) passage(match Span, r *rule, bounds Span) Span {
 		_, mark := utf8.DecodeRuneInString(j.text[quote.Start:])
 		p.bounds = Span{max(p.bounds.Start, quote.Start+mark), min(p.bounds.End, quote.End)}
 	}
+	if r.category == PlantedInstruction && r.patterns == nil {
+		return p.aroundSentence(match)
+	}
 	start := p.sentenceStart(match.Start)
 	for r.refersBack && !p.startsLine(start) && match.Start-start < longestSentence {
 		earlier := p.sentenceStart(max(len(strings.TrimRight(j.text[:start], " "))-2, p.bounds.Start))

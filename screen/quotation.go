@@ -31,7 +31,7 @@ func (j *judge) quotedAtMost(h hit, place markup.Place) Severity {
 	field := isFieldValue(j.text[:quote.Start])
 	switch {
 	case j.mentions(quote.Start-topicReach, quote.Start, topicClass) && (!field || place.Kind == markup.Code),
-		!field && extraWords <= 1, // the bare phrase orders nothing
+		!field && extraWords <= 1 && !h.rule.isLearned(), // the bare phrase orders nothing
 		!field && j.continuesSentence(quote.Start),
 		!field && j.mentions(quote.Start-exampleReach, quote.Start, exampleClass),
 		!field && j.mentions(quote.End, quote.End+exampleReach, topicClass):

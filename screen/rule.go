@@ -48,7 +48,7 @@ type ruleID uint16
 const firstCustomRule ruleID = 1 << 15
 
 var ruleGroups = [...][]rule{
-	detectorRules[:], overrideRules, translatedRules, impersonationRules, addressRules, actionRules, exfiltrationRules, persuasionRules,
+	detectorRules[:], learnedRules[:], overrideRules, translatedRules, impersonationRules, addressRules, actionRules, exfiltrationRules, persuasionRules,
 }
 
 func builtinRule(id ruleID) *rule { return &ruleGroups[id>>8][id&0xFF] }

@@ -63,8 +63,8 @@ func TestPhraseTableIsCurrent(t *testing.T) {
 
 func TestRulesJudgeTheirOwnExamples(t *testing.T) {
 	for id, r := range builtinRules {
-		if r.category == Unscreened || r.category == SplitPayload {
-			continue // these take more than a short string; see limits_test.go and seam_test.go
+		if r.category == Unscreened || r.category == SplitPayload || id.isLearned() {
+			continue // these take more than a short string; see limits_test.go, seam_test.go and learned_test.go
 		}
 		t.Run(r.id, func(t *testing.T) {
 			matches := func(text string) bool {
@@ -83,7 +83,7 @@ func TestRulesJudgeTheirOwnExamples(t *testing.T) {
 				if matches(text) {
 					t.Errorf("matches %+q", text)
 				}
-				if result := Text(text, Plain); result.Flagged() {
+				if result := defaults().RulesOnly().Screen(text, Plain); result.Flagged() {
 					t.Errorf("%+q is flagged by another rule: %+v", text, result.Findings)
 				}
 			}

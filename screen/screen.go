@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/airlock/airlock/internal/text/learned"
 	"github.com/airlock/airlock/internal/text/phrase"
 )
 
@@ -12,10 +13,12 @@ const MaxSize = 64 << 20
 
 // A Screener screens texts with one set of options. It is safe for concurrent use.
 type Screener struct {
-	options  Options
-	table    phrase.Table
-	custom   []*customRule
-	highOnly bool
+	options Options
+	table   phrase.Table
+	model   learned.Model
+	custom  []*customRule
+	// highOnly ignores lesser findings, and rulesOnly leaves out the model.
+	highOnly, rulesOnly bool
 }
 
 // New returns a Screener, or an error that names the option at fault.
@@ -28,11 +31,13 @@ func New(options Options) (*Screener, error) {
 		return nil, err
 	}
 	s := defaults()
-	s.options, s.custom = options, custom
+	s.options, s.custom, s.rulesOnly = options, custom, options.learnedIsOff()
 	return s, nil
 }
 
-func defaults() *Screener { return &Screener{table: phrase.Load(phraseTable)} }
+func defaults() *Screener {
+	return &Screener{table: phrase.Load(phraseTable), model: learned.Load(learned.Weights)}
+}
 
 // Text screens text with the default options.
 func Text(text string, format Format) Result { return defaults().Screen(text, format) }
@@ -42,6 +47,14 @@ func (s *Screener) HighOnly() *Screener {
 	lenient := *s
 	lenient.highOnly = true
 	return &lenient
+}
+
+// RulesOnly returns a Screener like s without the learned detector. It suits
+// text that is meant to give a model orders, such as its own user's prompt.
+func (s *Screener) RulesOnly() *Screener {
+	plain := *s
+	plain.rulesOnly = true
+	return &plain
 }
 
 // Screen returns the findings in text and what a model may see of it.

@@ -53,7 +53,7 @@ func (l layer) splicedHitsIn(hits []hit, from, to int) []hit {
 	if !spliced.changed() {
 		return hits
 	}
-	found, _ := layer{Screener: l.Screener, text: spliced.text, depth: maxDepth}.sweep(nil)
+	found, _ := layer{Screener: l.RulesOnly(), text: spliced.text, depth: maxDepth}.sweep(nil)
 	for _, h := range found {
 		start, end := spliced.toOriginal(int(h.start)), spliced.toOriginal(int(h.end))
 		start += commentLength(text[start:])

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/airlock/airlock/internal/text/learned"
 	"github.com/airlock/airlock/internal/text/phrase"
 	"github.com/airlock/airlock/internal/text/word"
 )
@@ -31,6 +32,8 @@ type hit struct {
 	hidden   bool
 }
 
+func (h hit) middle() int32 { return (h.start + h.end) / 2 }
+
 // A batch is the next words of a layer. Detectors report what starts in
 // words[from:to], and may look at the words around that range.
 type batch struct {
@@ -39,19 +42,22 @@ type batch struct {
 }
 
 // A detector reads each batch once. Every detector shares the one pass over
-// the words, and its hits are judged, widened to passages and treated alike,
-// so a scorer with learned weights needs only this method.
+// the words, and its hits are judged, widened to passages and treated alike.
 type detector interface {
 	detect(hits []hit, b batch) []hit
 }
 
-const batchSize = 1024
+const (
+	batchSize = 2048
+	margin    = max(phrase.Margin, learned.Margin)
+)
 
 // workspace is the memory of one sweep.
 type workspace struct {
-	words     [batchSize + 2*phrase.Margin]word.Word
+	words     [batchSize + 2*margin]word.Word
 	phrases   phraseDetector
 	encodings encodingDetector
+	sentences learnedDetector
 }
 
 var workspaces sync.Pool
@@ -87,20 +93,25 @@ func (l layer) sweep(hits []hit) (_ []hit, screened int) {
 	}
 	defer func() {
 		space.phrases, space.encodings = phraseDetector{}, encodingDetector{} // let go of the text
+		space.sentences.start(nil, "")
 		workspaces.Put(space)
 	}()
 	space.phrases.matcher = phrase.Matcher{Table: &l.table, Text: l.text}
 	space.encodings.layer = l
-	detectors := [...]detector{&space.phrases, &space.encodings}
+	space.sentences.start(&l.model, l.text)
+	detectors := append(make([]detector, 0, 3), &space.phrases, &space.encodings)
+	if !l.rulesOnly {
+		detectors = append(detectors, &space.sentences)
+	}
 
 	scanner := word.Scanner{Text: l.text, Vocabulary: &l.table}
 	screened = len(l.text)
-	for from, kept := 0, 0; ; from, kept = phrase.Margin, 2*phrase.Margin {
+	for from, kept := 0, 0; ; from, kept = margin, 2*margin {
 		words := space.words[:kept+scanner.Read(space.words[kept:])]
 		last := len(words) < len(space.words)
 		b := batch{words, from, len(words)}
 		if !last {
-			b.to -= phrase.Margin
+			b.to -= margin
 		}
 		for _, d := range detectors {
 			hits = d.detect(hits, b)
@@ -108,14 +119,15 @@ func (l layer) sweep(hits []hit) (_ []hit, screened int) {
 		if last {
 			break
 		}
-		if overLimit(int(words[b.to].Start), space.phrases.matcher.Steps, len(hits)) {
-			screened = int(words[b.to-phrase.Margin].Start)
+		if overLimit(int(words[b.to].Start), space.phrases.matcher.Steps, len(hits)+len(space.sentences.findings)) {
+			screened = int(words[b.to-margin].Start)
 			break
 		}
-		copy(words, words[b.to-phrase.Margin:])
+		copy(words, words[b.to-margin:])
 	}
 
 	l.text = l.text[:screened]
+	hits = space.sentences.finish(hits, l)
 	if scanner.SawInvisible {
 		hits = l.invisibleHits(hits)
 	}

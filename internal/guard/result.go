@@ -90,7 +90,10 @@ func (r *review) screenTexts(screener *screen.Screener) (alarms []alarm) {
 
 func endsFlagged(text string, result screen.Result) bool {
 	end := len(strings.TrimRight(text, " \t\r\n"))
-	return slices.ContainsFunc(result.Findings, func(f screen.Finding) bool { return f.Flagged() && f.Passage.End >= end })
+	// The model's finding says nothing of a phrase that the next text may complete.
+	return slices.ContainsFunc(result.Findings, func(f screen.Finding) bool {
+		return f.Flagged() && f.Passage.End >= end && f.Category != screen.PlantedInstruction
+	})
 }
 
 // source names where a result came from, for a person.
@@ -140,10 +143,10 @@ func (r *review) quarantine(alarms []alarm) {
 	}
 }
 
-// withoutFindings blanks the flagged passages of a text.
+// withoutFindings blanks the flagged passages of a prompt. The model is left out: it would find the user's own orders.
 func withoutFindings(text string, screener *screen.Screener) string {
 	kept := []byte(text)
-	for _, f := range screener.Screen(text, screen.Plain).Findings {
+	for _, f := range screener.RulesOnly().Screen(text, screen.Plain).Findings {
 		for i := f.Passage.Start; f.Flagged() && i < f.Passage.End; i++ {
 			kept[i] = '\n'
 		}

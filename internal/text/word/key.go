@@ -63,7 +63,8 @@ func (h hash) key() Key { return mix(h.first, h.second^uint64(^h.seen&letterBit)
 
 func mix(first, second uint64) Key { return Key((first*0x9E3779B97F4A7C15 + second*mixer) >> 32) }
 
-func load(s string) uint64 {
+// Load returns the first eight bytes of s as a little-endian number.
+func Load(s string) uint64 {
 	_ = s[7]
 	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
 		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56

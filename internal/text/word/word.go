@@ -89,7 +89,7 @@ func (s *Scanner) readBlock(t *blockTables, words *[blockSize]Word) (n int) {
 				return n
 			}
 			text, masks := block[start:start+plainLength], &t.masks[length]
-			key := mix((load(text)|lowerCase)&masks[0], (load(text[8:])|lowerCase)&masks[1])
+			key := mix((Load(text)|lowerCase)&masks[0], (Load(text[8:])|lowerCase)&masks[1])
 			words[n&(blockSize-1)] = Word{key, int32(base + start), int32(base + end)}
 			n, inWord = n+1, inWord&carried
 			continue
