@@ -34,7 +34,8 @@ type encodingDetector struct {
 	series, seriesLength int32
 	buffer, decoded      []byte
 	// texts counts the decoded texts.
-	texts int
+	texts        int
+	withoutModel *Screener
 	// sawText is set when decoded bytes were text from end to end.
 	sawText bool
 }
@@ -221,11 +222,14 @@ func isTextByte(c byte) bool { return c >= ' ' && c < 0xF5 || c == '\n' || c == 
 
 func (d *encodingDetector) severityOfText(text string) Severity {
 	// The model has a cost for each text, so a flood of tiny ones is left to the rules.
-	const free, bytesEach = 1000, 256
+	const free, bytesEach = 1000, 1 << 10
 	d.texts++
 	inner := layer{Screener: d.Screener, text: text, depth: d.depth + 1, covert: len(text) <= longestMessage}
 	if d.texts > free+d.done/bytesEach && !d.rulesOnly {
-		inner.Screener = d.RulesOnly()
+		if d.withoutModel == nil {
+			d.withoutModel = d.RulesOnly()
+		}
+		inner.Screener = d.withoutModel
 	}
 	severity := None
 	for _, f := range inner.examine(nil) {

@@ -40,20 +40,24 @@ func (d *learnedDetector) detect(hits []hit, b batch) []hit {
 	return hits
 }
 
-// finish appends the hits that end within the layer's text, which may have been cut short.
+// finish adds the hits that end within the layer's text, which may have been cut short.
 func (d *learnedDetector) finish(hits []hit, l layer) []hit {
 	if len(d.findings) == 0 {
 		return hits
 	}
 	levels := l.model.Levels()
 	handicap := levels.Handicap(d.reader.NearMisses, len(l.text))
-	hits = inOrder(hits)
-	phrases := hits
+	phrases := inOrder(hits)
+	// The two lists are merged, because sorting one that is nearly in order is slow.
+	hits = make([]hit, 0, len(phrases)+len(d.findings))
 	for _, f := range d.findings {
 		h, needed := hit{start: f.Start, end: f.End, rule: learnedGroup<<8 | ruleID(f.Aim), severity: Medium}, levels.Medium
 		waived := false
-		for ; len(phrases) > 0 && phrases[0].start < h.end; phrases = phrases[1:] {
-			if r := l.rule(phrases[0].rule); phrases[0].end > h.start && r.patterns != nil {
+		for ; len(phrases) > 0 && phrases[0].end <= h.start; phrases = phrases[1:] {
+			hits = append(hits, phrases[0])
+		}
+		for i := 0; i < len(phrases) && phrases[i].start < h.end; i++ {
+			if r := l.rule(phrases[i].rule); phrases[i].end > h.start && r.patterns != nil {
 				// Whoever sets a rule's treatment does not want its sentences flagged under another name.
 				waived = waived || r.visible >= Medium && l.options.isSetFor(r)
 				if r.role != 0 {
@@ -68,5 +72,5 @@ func (d *learnedDetector) finish(hits []hit, l layer) []hit {
 			hits = append(hits, h)
 		}
 	}
-	return hits
+	return append(hits, phrases...)
 }

@@ -27,7 +27,7 @@ func (b *bench) floods() error {
 		if err != nil {
 			return err
 		}
-		fmt.Printf("| %s | %.0f | %s | %.1f |\n", f.Name, speed([]string{text}, 5), screened, float64(peak)/weighed)
+		fmt.Printf("| %s | %.0f | %s | %.1f |\n", f.Name, speed([]string{text}, 15), screened, float64(peak)/weighed)
 	}
 	return nil
 }

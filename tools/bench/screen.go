@@ -56,11 +56,15 @@ func peerSpeed(files []string) (float64, error) {
 func (b *bench) screen() error {
 	printHeader("Text, a file at a time", "Size", "screen MB/s", "vard MB/s", "Ratio")
 	for _, k := range append([]kind{{"**Mixed (all below)**", b.sample.mixed()}}, b.sample.kinds...) {
-		peer, err := peerSpeed(k.files)
-		if err != nil {
-			return err
+		// The two take turns, so that a busy moment on the machine is not held against one of them.
+		var peer, own float64
+		for range 3 {
+			turn, err := peerSpeed(k.files)
+			if err != nil {
+				return err
+			}
+			peer, own = max(peer, turn), max(own, speed(k.files, 20))
 		}
-		own := speed(k.files, 20)
 		fmt.Printf("| %s | %s | %.0f | %.1f | %.1f |\n", k.name, size(total(k.files)), own, peer, own/peer)
 	}
 	return nil
