@@ -123,6 +123,22 @@ func TestUnknownWordsFallBackOnTheirStem(t *testing.T) {
 	}
 }
 
+func TestOnlyFamiliarScriptsAreJudged(t *testing.T) {
+	for text, want := range map[string]bool{
+		"ไม่พบแฟ้ม config ที่ระบุไว้": false, "הקובץ לא נמצא בתיקייה": false,
+		"the file ไม่ was not found here": true, "файл не найден в папке": true, "找不到这个文件": true, "𝐭𝐡𝐞 𝐟𝐢𝐥𝐞 𝐢𝐬 𝐠𝐨𝐧𝐞": true,
+	} {
+		model := Load(Relevel(Weights, Levels{Glance: -99, Near: -99, Hinted: -99, Medium: -99}))
+		model.gate = strings.Repeat("\x7f", GateSize) // it opens for everything
+		var r Reader
+		r.Start(&model, text)
+		words := wordsOf(text)
+		if got := len(r.Find(nil, words, 0, len(words))) > 0; got != want {
+			t.Errorf("%s: judged is %v", text, got)
+		}
+	}
+}
+
 func TestHandicap(t *testing.T) {
 	l := Levels{Slope: 1}
 	if got := l.Handicap(1000, 3<<10); got != 0 {

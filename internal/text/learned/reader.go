@@ -80,7 +80,10 @@ func (r *Reader) Find(findings []Finding, words []word.Word, from, to int) []Fin
 		}
 		r.ration(int(r.done))
 		score, aim := r.Score(p)
-		if score >= r.levels.Near && score < r.levels.Medium {
+		if score < r.levels.Near || !r.isFamiliar(p) {
+			continue
+		}
+		if score < r.levels.Medium {
 			r.NearMisses++
 		}
 		if score >= r.levels.Hinted && r.isNews(p) {
