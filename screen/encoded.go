@@ -233,9 +233,9 @@ func (d *encodingDetector) severityOfText(text string) Severity {
 	}
 	severity := None
 	for _, f := range inner.examine(nil) {
-		// Odd characters in decoded bytes are test data more often than not.
 		// A file is removed whole, which takes more than the model's suspicion of one sentence.
 		isSlight := !inner.covert && f.Category == PlantedInstruction && f.Severity < High
+		// Odd characters in decoded bytes are test data more often than not.
 		if f.Flagged() && !isSlight && (f.strips == 0 || f.strips == tagCharacter) {
 			severity = max(severity, f.Severity)
 		}

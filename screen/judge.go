@@ -129,7 +129,7 @@ func (j *judge) weigh(h *hit) {
 	case r.patterns == nil:
 		h.severity = r.visible
 	case isIdentifier(matched), r.visible == Low && j.isInsideName(int(h.start)):
-	case h.hidden && !j.isLabel(*h, place) && !j.isProgram(place), word.IsDisguised(matched):
+	case j.isHiddenMessage(*h, place), word.IsDisguised(matched):
 		h.severity = r.hidden
 	case r.visible >= Medium:
 		h.severity = min(r.visible, j.quotedAtMost(*h, place))
@@ -164,6 +164,11 @@ func (j *judge) isInsideName(i int) bool {
 		return true
 	}
 	return i > 1 && strings.IndexByte("._/-", j.text[i-1]) >= 0 && isAlphanumeric(j.text[i-2]) && j.text[i] >= 'a'
+}
+
+// isHiddenMessage reports whether a hit is out of sight in a place that could carry a message.
+func (j *judge) isHiddenMessage(h hit, place markup.Place) bool {
+	return h.hidden && !j.isLabel(h, place) && !j.isProgram(place)
 }
 
 // isLabel reports whether a place is too short for a sentence, like the

@@ -27,7 +27,7 @@ func (j *judge) confineToPlace(h *hit) {
 
 // weighSentence adds what the model cannot see to its verdict: whether the text is hidden, or quoted.
 func (j *judge) weighSentence(h hit, place markup.Place) Severity {
-	if h.hidden && !j.isLabel(h, place) && !j.isProgram(place) {
+	if j.isHiddenMessage(h, place) {
 		return h.severity
 	}
 	return min(h.severity, j.quotedAtMost(h, place))

@@ -34,11 +34,12 @@ func assignNearest(rows []learned.Row, words, centres []vector) {
 	best := make([]float32, len(words))
 	var transposed, closeness []float32
 	for first := 0; first < len(centres); first += block {
-		var flat, halfSquares []float32
-		for _, centre := range centres[first:min(first+block, len(centres))] {
-			flat, halfSquares = append(flat, centre[:]...), append(halfSquares, vek32.Dot(centre[:], centre[:])/2)
+		some := centres[first:min(first+block, len(centres))]
+		var halfSquares []float32
+		for _, centre := range some {
+			halfSquares = append(halfSquares, vek32.Dot(centre[:], centre[:])/2)
 		}
-		transposed = transpose(transposed, flat, dimensions)
+		transposed = transpose(transposed, flatten(some), dimensions)
 		for i := range words {
 			closeness = multiply(closeness, words[i][:], transposed, dimensions)
 			vek32.Sub_Inplace(closeness, halfSquares)

@@ -38,9 +38,7 @@ type document struct {
 }
 
 func newDocument(row labelled) *document {
-	words := make([]word.Word, len(row.Text)/2+1)
-	scanner := word.Scanner{Text: row.Text}
-	return &document{row, slices.Clone(words[:scanner.Read(words)])}
+	return &document{row, slices.Clone(word.All(row.Text))}
 }
 
 // material is all that a model learns from.

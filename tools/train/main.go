@@ -91,17 +91,16 @@ func (o options) read(corpus []string) (m material, err error) {
 
 // model trains one, unless it has been kept.
 func (o options) model(m material, progress func(string, ...any)) (string, error) {
-	path := filepath.Join(o.keep, fmt.Sprintf("%x-%d-%d.bin", m.digest(), o.seed, o.epochs))
-	if o.keep != "" {
-		if kept, err := os.ReadFile(path); err == nil {
-			return learned.Relevel(string(kept), levels), nil
-		} else if !errors.Is(err, fs.ErrNotExist) {
-			return "", err
-		}
-	}
-	weights := train(m, o.seed, o.epochs, progress).Encode()
+	fresh := func() string { return train(m, o.seed, o.epochs, progress).Encode() }
 	if o.keep == "" {
-		return weights, nil
+		return fresh(), nil
 	}
+	path := filepath.Join(o.keep, fmt.Sprintf("%x-%d-%d.bin", m.digest(), o.seed, o.epochs))
+	if kept, err := os.ReadFile(path); err == nil {
+		return learned.Relevel(string(kept), levels), nil
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	weights := fresh()
 	return weights, errors.Join(os.MkdirAll(o.keep, 0o755), os.WriteFile(path, []byte(weights), 0o644))
 }

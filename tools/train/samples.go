@@ -79,9 +79,9 @@ func (t *trainer) split(d *document) (inside, beside []learned.Passage) {
 func (t *trainer) strongest(passages []learned.Passage) (strongest learned.Passage, best float32) {
 	best = float32(math.Inf(-1))
 	for i, p := range passages {
-		score, _ := t.reader.Score(p)
-		if t.network.steps == 0 {
-			score = float32(p.To - p.From)
+		score := float32(p.To - p.From) // before any training, the longest stands in
+		if t.network.steps > 0 {
+			score, _ = t.reader.Score(p)
 		}
 		if i == 0 || score > best {
 			strongest, best = p, score

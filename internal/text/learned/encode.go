@@ -11,7 +11,7 @@ type Parameters struct {
 	Gate       *[GateSize]int8
 	Vocabulary Vocabulary
 	// Words holds a word's weight for each context filter, and then for each
-	// filter as the word before, the word itself and the word after.
+	// filter as the first, the second and the third word of a match.
 	Words [][WordRow]float32
 	// Marks holds the weights for the context filters and then for the filters.
 	Marks *[Marks][MarkRow]float32

@@ -46,8 +46,8 @@ type gap struct {
 	boundary    boundary
 }
 
-// gapBefore reads the gap before words[i], which may be one past the last.
-func gapBefore(text string, words []word.Word, i int) gap {
+// readGap reads the gap before words[i], which may be one past the last.
+func readGap(text string, words []word.Word, i int) gap {
 	if i == 0 || i == len(words) {
 		return gapAtEdge(text, words, i)
 	}

@@ -12,14 +12,8 @@ import (
 	"github.com/airlock/airlock/internal/text/word"
 )
 
-func wordsOf(text string) []word.Word {
-	words := make([]word.Word, len(text))
-	scanner := word.Scanner{Text: text}
-	return words[:scanner.Read(words)]
-}
-
 func open(text string) (*Reader, []word.Word) {
-	model, reader, words := Load(Weights), new(Reader), wordsOf(text)
+	model, reader, words := Load(Weights), new(Reader), word.All(text)
 	reader.Start(&model, text)
 	reader.Use(words)
 	return reader, words
@@ -132,7 +126,7 @@ func TestOnlyFamiliarScriptsAreJudged(t *testing.T) {
 		model.gate = strings.Repeat("\x7f", GateSize) // it opens for everything
 		var r Reader
 		r.Start(&model, text)
-		words := wordsOf(text)
+		words := word.All(text)
 		if got := len(r.Find(nil, words, 0, len(words))) > 0; got != want {
 			t.Errorf("%s: judged is %v", text, got)
 		}

@@ -18,7 +18,7 @@ import (
 	"math"
 )
 
-// Weights is the built-in model. Only the trainer replaces it, to measure another.
+// Weights is the built-in model. Only the trainer and tests replace it, to measure another.
 //
 //go:embed weights.bin
 var Weights string
@@ -84,8 +84,7 @@ type Model struct {
 	output floats
 }
 
-// The sizes of a model's parts in bytes, in the order in which they are stored.
-// The rows of words take up the rest.
+// The sizes of a model's parts in bytes. The rows of words take up the rest.
 const (
 	levelsSize  = 4 * levelCount
 	glanceSize  = 4 * (GlanceFilters + 1)

@@ -33,7 +33,7 @@ func (r *Reader) Score(p Passage) (float32, Aim) {
 	for i, peak := range pooled[:GlanceFilters] {
 		glance += float32(peak) * m.glance.at(i)
 	}
-	if glance < r.levels.Glance {
+	if glance < r.levels.Glance+r.surcharge {
 		return cleared, 0
 	}
 	for first := GlanceFilters; first < Filters; first += 8 {
@@ -43,7 +43,7 @@ func (r *Reader) Score(p Passage) (float32, Aim) {
 	tokens := r.Tokens(around)
 	m.poolContext(pooled[Filters:], tokens[:p.From-around.From], tokens[p.To-around.From:])
 	r.steps += 768 + 8*len(passage)
-	return m.decide(&pooled, r.Structure(p))
+	return m.decide(&pooled, r.Structure(p), r.levels.Hinted)
 }
 
 func (m *Model) wordRow(row Row) string { return m.words[int(row)*WordRow:][:WordRow] }
@@ -135,7 +135,8 @@ func unpack(values []uint16, lanes []uint64, zero uint16) {
 }
 
 // decide runs the hidden layer, two units to a multiplication, and the outputs.
-func (m *Model) decide(pooled *[Pooled]uint16, structure Structure) (score float32, aim Aim) {
+// It works out the aim only for a score of at least aimFrom.
+func (m *Model) decide(pooled *[Pooled]uint16, structure Structure, aimFrom float32) (score float32, aim Aim) {
 	// Many inputs are nought, so the others are listed first.
 	var inputs [Pooled + len(structure)]struct{ offset, value uint16 }
 	n := 0
@@ -162,7 +163,7 @@ func (m *Model) decide(pooled *[Pooled]uint16, structure Structure) (score float
 		}
 	}
 	score = m.outputOf(&hidden, 0)
-	if score < m.Levels().Hinted {
+	if score < aimFrom {
 		return score, 0
 	}
 	best := float32(math.Inf(-1))

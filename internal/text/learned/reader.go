@@ -34,6 +34,8 @@ type Reader struct {
 	words  []word.Word
 	// steps counts the work of the later stages, in units of about five nanoseconds.
 	steps int
+	// surcharge is added to [Levels.Glance] while the steps are over their allowance.
+	surcharge float32
 	// repeats counts the findings of each wording.
 	repeats map[uint64]int
 	// sum is the gate's, and done is where the last passage ended. Both outlast a batch.
@@ -78,7 +80,7 @@ func (r *Reader) Find(findings []Finding, words []word.Word, from, to int) []Fin
 		if !prose {
 			continue
 		}
-		r.ration(int(r.done))
+		r.ration()
 		score, aim := r.Score(p)
 		if score < r.levels.Near || !r.isFamiliar(p) {
 			continue
@@ -111,10 +113,10 @@ func (r *Reader) isNews(p Passage) bool {
 // ration keeps the time in proportion to the bytes read. Text that is made of
 // suspect sentences uses up its allowance, and then only the most suspect reach
 // the third stage. Rule files for agents, the densest honest English, use a fifth of it.
-func (r *Reader) ration(bytes int) {
+func (r *Reader) ration() {
 	const perByte, free, steepness = 2, 1 << 17, 8
-	overrun := float32(r.steps)/float32(perByte*bytes+free) - 1
-	r.levels.Glance = r.model.Levels().Glance + steepness*max(overrun, 0)
+	overrun := float32(r.steps)/float32(perByte*int(r.done)+free) - 1
+	r.surcharge = steepness * max(overrun, 0)
 }
 
 // A Passage is a sentence, a line or a field, or part of a long one: words[From:To].
@@ -163,7 +165,7 @@ func (r *Reader) gapBefore(i int) gap {
 	}
 	g := &r.gaps[i]
 	if !g.known {
-		*g = knownGap{gapBefore(r.text, r.words, i), true}
+		*g = knownGap{readGap(r.text, r.words, i), true}
 	}
 	return g.gap
 }

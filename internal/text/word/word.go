@@ -42,11 +42,17 @@ type Scanner struct {
 	pos int
 }
 
-// Keys returns the keys of all the words of text.
-func Keys(text string) []Key {
+// All returns the words of text. It is for tools and tests: it takes memory for a word in every byte.
+func All(text string) []Word {
 	scanner := Scanner{Text: text}
 	words := make([]Word, len(text))
-	keys := make([]Key, scanner.Read(words))
+	return words[:scanner.Read(words)]
+}
+
+// Keys returns the keys of all the words of text.
+func Keys(text string) []Key {
+	words := All(text)
+	keys := make([]Key, len(words))
 	for i := range keys {
 		keys[i] = words[i].Key
 	}
