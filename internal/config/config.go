@@ -111,7 +111,7 @@ func Default() Config {
 		Backoff:      Backoff{Enabled: true, Base: Duration{30 * time.Second}, Multiplier: 1.5, Max: Duration{12 * time.Hour}, Decay: Duration{time.Hour}},
 		SessionAudit: Switch{Enabled: true},
 		Reach:        defaultReach(),
-		Reviewer:     Reviewer{Review: defaultReview()},
+		Reviewer:     Reviewer{Review: defaultReview(), Serve: defaultServe(), Triage: defaultTriage()},
 	}
 }
 

@@ -67,7 +67,8 @@ func (f File) decode(target any) error {
 
 // misreading describes a value that the decoder accepts but the writer cannot have meant.
 func (e entry) misreading() string {
-	const numbers = "results keep max_size context input output cache_read cache_write max_cost max_tokens max_comments parallel pass_size cache_size keep_days multiplier"
+	const numbers = "results keep max_size context input output cache_read cache_write max_cost max_tokens max_comments parallel pass_size cache_size keep_days multiplier " +
+		"runs_per_hour burst runs_per_day max_cost_per_author max_cost_per_day max_cost_per_month"
 	name := e.key[strings.LastIndexByte(e.key, '.')+1:]
 	switch {
 	// The decoder would store the number in an enumeration as it is.

@@ -27,7 +27,7 @@ func Load(paths Paths) (Config, error) {
 	}
 	c, err := Default().overlay(file, paths, "")
 	if err == nil {
-		err = cmp.Or(c.settleReach(file, paths), c.settleReview(file, paths))
+		err = cmp.Or(c.settleReach(file, paths), c.settleReview(file, paths), c.settleServe(file), c.settleTriage(file))
 	}
 	if err != nil {
 		return Default(), err

@@ -14,11 +14,13 @@ import (
 	"github.com/airlock/airlock/internal/address"
 )
 
-// Reviewer is the settings of `airlock review`. The guard has no use for them.
+// Reviewer is the settings of reviews and of the bots. The guard has no use for them.
 type Reviewer struct {
 	Review   Review             `toml:"review" json:"review"`
 	Projects map[string]Project `toml:"project,omitempty" json:"project"`
 	Services
+	Serve  Serve  `toml:"serve" json:"serve"`
+	Triage Triage `toml:"triage" json:"triage"`
 }
 
 // Review says how changes are reviewed, and what that may cost.
@@ -47,18 +49,21 @@ type Guidance struct {
 	MinSeverity Severity          `toml:"min_severity,omitempty" json:"min_severity,omitzero"`
 	MaxComments int               `toml:"max_comments,omitempty" json:"max_comments"`
 	FailOn      Severity          `toml:"fail_on,omitempty" json:"fail_on,omitzero"`
+	// Trigger matters only to the review bot.
+	Trigger Trigger `toml:"trigger,omitempty" json:"trigger,omitzero"`
 }
 
 // Project is the user's settings for the repositories or folders that match a pattern.
 type Project struct {
 	Guidance
+	Conduct
 	Model      string   `toml:"model,omitempty" json:"model"`
 	MCPServers []string `toml:"mcp_servers,omitempty" json:"mcp_servers"`
 }
 
 func defaultReview() Review {
 	return Review{
-		Guidance: Guidance{MinSeverity: Minor, MaxComments: 10},
+		Guidance: Guidance{MinSeverity: Minor, MaxComments: 10, Trigger: OnPush},
 		Verify:   true, MaxCost: 2, MaxTokens: 3_000_000, Timeout: Duration{10 * time.Minute},
 		Parallel: 4, PassSize: 96 << 10, CacheSize: 2 << 30, KeepDays: 90,
 	}
@@ -81,7 +86,7 @@ func (g Guidance) With(other Guidance) Guidance {
 	g.Paths = paths
 	g.Exclude, g.Include = slices.Concat(g.Exclude, other.Exclude), slices.Concat(g.Include, other.Include)
 	g.MinSeverity, g.FailOn = cmp.Or(other.MinSeverity, g.MinSeverity), cmp.Or(other.FailOn, g.FailOn)
-	g.MaxComments = cmp.Or(other.MaxComments, g.MaxComments)
+	g.MaxComments, g.Trigger = cmp.Or(other.MaxComments, g.MaxComments), cmp.Or(other.Trigger, g.Trigger)
 	return g
 }
 
@@ -94,7 +99,7 @@ func (c *Reviewer) ProjectFor(names ...string) (merged Project) {
 			return name != "" && doublestar.MatchUnvalidated(strings.ToLower(pattern), strings.ToLower(filepath.ToSlash(name)))
 		}
 		if p := c.Projects[pattern]; slices.ContainsFunc(names, matches) {
-			merged = Project{merged.With(p.Guidance), cmp.Or(p.Model, merged.Model), slices.Concat(merged.MCPServers, p.MCPServers)}
+			merged = Project{merged.With(p.Guidance), merged.with(p.Conduct), cmp.Or(p.Model, merged.Model), slices.Concat(merged.MCPServers, p.MCPServers)}
 		}
 	}
 	slices.Sort(merged.MCPServers)
@@ -115,15 +120,20 @@ func MatchesFile(pattern, file string) bool {
 
 // Guidance returns what a project's file says about reviews.
 func (f File) Guidance() (Guidance, error) {
+	guidance, _, err := f.projectSettings()
+	return guidance, err
+}
+
+func (f File) projectSettings() (Guidance, Conduct, error) {
 	var c Config
 	if err := f.decode(&c); err != nil {
-		return Guidance{}, err
+		return Guidance{}, Conduct{}, err
 	}
 	if err := f.checkProjectKeys(); err != nil {
-		return Guidance{}, err
+		return Guidance{}, Conduct{}, err
 	}
-	err := c.Review.check(f, "review")
-	return c.Review.Guidance, err
+	err := cmp.Or(c.Review.check(f, "review"), c.Triage.settle(f, "triage"))
+	return c.Review.Guidance, c.Triage.Conduct, err
 }
 
 // checkProjectKeys refuses the keys with which a repository could spend the user's money or send their keys elsewhere.
@@ -131,8 +141,9 @@ func (f File) checkProjectKeys() error {
 	for _, e := range f.entries() {
 		section, rest, _ := strings.Cut(e.key, ".")
 		key, _, _ := strings.Cut(rest, ".")
-		if isOneOf(section, "model provider price forge mcp_server project second_opinion remote_blocklist mcp update") ||
-			section == "review" && key != "" && !isOneOf(key, "agents instructions paths exclude include checks min_severity max_comments fail_on") {
+		if isOneOf(section, "model provider price forge mcp_server project second_opinion remote_blocklist mcp update serve") ||
+			section == "triage" && key != "" && !isOneOf(key, "autonomy labels actions") ||
+			section == "review" && key != "" && !isOneOf(key, "agents instructions paths exclude include checks min_severity max_comments fail_on trigger") {
 			return f.errorIn(e, fmt.Sprintf("a project cannot set %q: move it to your own configuration file", e.key))
 		}
 	}
@@ -161,7 +172,7 @@ func (c *Reviewer) settleReview(file File, paths Paths) error {
 	}
 	for _, pattern := range slices.Sorted(maps.Keys(c.Projects)) {
 		project, section := c.Projects[pattern], "project."+pattern
-		if err := project.check(file, section); err != nil {
+		if err := cmp.Or(project.check(file, section), project.settle(file, section)); err != nil {
 			return err
 		}
 		for _, server := range project.MCPServers {

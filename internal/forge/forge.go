@@ -20,6 +20,8 @@ import (
 type Instance struct {
 	config.Forge
 	Token secret.Value
+	// Renew, if set, gives the token for each request to the API in place of Token, which may have expired.
+	Renew func(context.Context) (secret.Value, error)
 }
 
 // Ref names a pull or merge request.
@@ -33,6 +35,7 @@ type Ref struct {
 type Client interface {
 	Reader
 	Writer
+	Tracker
 }
 
 // Reader reads every page of a list, and waits out rate limits and passing faults.
@@ -78,6 +81,8 @@ var (
 type User struct {
 	ID    int64
 	Login string
+	// Bot is true if the forge says so, or if the login has the form that the forge keeps for bots.
+	Bot bool
 }
 
 // Request is a pull or merge request. Its text is a stranger's.
@@ -97,7 +102,8 @@ type Request struct {
 	// MergeBaseSHA is empty unless the forge needs it to place a comment.
 	MergeBaseSHA string
 	// Conflicts is true if the forge knows that the request cannot be merged as it is. Gitea never says.
-	Conflicts bool
+	Conflicts        bool
+	Created, Updated time.Time
 }
 
 // Comment is one note, review body or comment on a line.

@@ -21,6 +21,15 @@ func Catalog() []Setting {
 			{section + ".min_severity", "nothing below it is reported", reviewSeverities, neither},
 			{section + ".max_comments", "how many findings get a comment on their line", "", neither},
 			{section + ".fail_on", "the severity that fails a review", reviewSeverities, neither},
+			{section + ".trigger", "when the review bot reviews", "off request push", neither},
+		}
+	}
+	const autonomies = "off suggest auto_low_risk full_auto"
+	conduct := func(section string) []Setting {
+		return []Setting{
+			{section + ".autonomy", "what the triage bot does without asking", autonomies, more},
+			{section + ".labels", "patterns of the labels that it may choose; by default all", "", neither},
+			{section + ".actions", "the actions that it may propose; by default all", "add_labels suggest_assignee comment link_duplicate close_duplicate", neither},
 		}
 	}
 	var all []Setting
@@ -101,7 +110,33 @@ func Catalog() []Setting {
 		{"review.cache_size", "the size of the cache of clones", "", neither},
 		{"review.keep_days", "how long reviews and transcripts are stored", "", neither},
 	}...)
+	add(conduct("triage")...)
+	add([]Setting{
+		{"triage.max_autonomy", "the most autonomy that any repository can be given", autonomies, more},
+		{"triage.max_cost", "US dollars for one triage", "", neither},
+		{"triage.model", `the model that triages, or "none"; by default the one that audits reviews`, "", neither},
+		{"triage.escalation_model", "the model that is asked when the first is unsure; by default the one that reviews", "", neither},
+		{"triage.embeddings", "an embeddings model, as PROVIDER/MODEL, that improves the search for duplicates", "", neither},
+
+		{"serve.url", "the address at which forges and people reach the server", "", neither},
+		{"serve.forges", "the instances to serve, if there are several of one kind", "", neither},
+		{"serve.allow_owners", "the organisations, groups and accounts whose repositories are served", "", neither},
+		{"serve.allow_repositories", "patterns of further repositories that are served", "", neither},
+		{"serve.allow_users", "the only people whose requests, issues and commands are taken up", "", neither},
+		{"serve.bypass_users", "people whom the hourly limit and the cap for an author do not hold up", "", more},
+		{"serve.runs_per_hour", "runs an hour in one repository", "", neither},
+		{"serve.burst", "runs that one repository may start at once", "", neither},
+		{"serve.runs_per_day", "runs a day in one installation", "", neither},
+		{"serve.max_cost_per_author", "US dollars a day for one author", "", neither},
+		{"serve.max_cost_per_day", "US dollars a day in all", "", neither},
+		{"serve.max_cost_per_month", "US dollars a month in all", "", neither},
+		{"serve.catch_up", "how often the forges are asked for events that were missed", "", neither},
+		{"serve.keep_days", "how long finished runs are stored", "", neither},
+		{"serve.notify_url", "an address that is told when actions are waiting", "", neither},
+		{"serve.public_metrics", "serve /metrics to everyone", "", more},
+	}...)
 	add(guidance("project.*")...)
+	add(conduct("project.*")...)
 	add([]Setting{
 		{"project.*.model", "the model that reviews the repositories or folders that match NAME", "", neither},
 		{"project.*.mcp_servers", "the MCP servers that their reviews may use", "", more},

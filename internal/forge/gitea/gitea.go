@@ -22,6 +22,7 @@ import (
 const access = "the scopes read:user, write:repository and write:issue, whose user may write to the repository to set a status"
 
 type client struct {
+	forge.Tracker
 	url  string
 	http *http.Client
 }

@@ -21,6 +21,7 @@ const access = "the repo scope, or with read access to contents and write access
 	" (a workflow that a fork starts can only read)"
 
 type client struct {
+	forge.Tracker
 	api        *sdk.Client
 	graphQLURL string
 	anonymous  bool

@@ -32,6 +32,7 @@ const (
 type account struct {
 	ID    int64  `json:"databaseId"`
 	Login string `json:"login"`
+	Bot   bool   `json:"-"`
 }
 
 var errUnprocessable = errors.New("GitHub could not process a GraphQL request")

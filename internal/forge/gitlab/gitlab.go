@@ -20,6 +20,7 @@ import (
 const access = "the api scope (read_api only reads), and the Developer role to set a status; CI_JOB_TOKEN cannot comment"
 
 type client struct {
+	forge.Tracker
 	api       *sdk.Client
 	anonymous bool
 }

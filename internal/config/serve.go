@@ -1,0 +1,110 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Serve says whom `airlock serve` works for, and how much.
+type Serve struct {
+	URL    string   `toml:"url" json:"url"`
+	Forges []string `toml:"forges,omitempty" json:"forges"`
+
+	AllowOwners       []string `toml:"allow_owners,omitempty" json:"allow_owners"`
+	AllowRepositories []string `toml:"allow_repositories,omitempty" json:"allow_repositories"`
+	AllowUsers        []string `toml:"allow_users,omitempty" json:"allow_users"`
+	BypassUsers       []string `toml:"bypass_users,omitempty" json:"bypass_users"`
+
+	RunsPerHour      int     `toml:"runs_per_hour" json:"runs_per_hour"`
+	Burst            int     `toml:"burst" json:"burst"`
+	RunsPerDay       int     `toml:"runs_per_day" json:"runs_per_day"`
+	MaxCostPerAuthor float64 `toml:"max_cost_per_author" json:"max_cost_per_author"`
+	MaxCostPerDay    float64 `toml:"max_cost_per_day" json:"max_cost_per_day"`
+	MaxCostPerMonth  float64 `toml:"max_cost_per_month" json:"max_cost_per_month"`
+
+	CatchUp       Duration `toml:"catch_up" json:"catch_up"`
+	KeepDays      int      `toml:"keep_days" json:"keep_days"`
+	NotifyURL     string   `toml:"notify_url" json:"notify_url"`
+	PublicMetrics bool     `toml:"public_metrics" json:"public_metrics"`
+}
+
+func defaultServe() Serve {
+	return Serve{
+		RunsPerHour: 60, Burst: 5, RunsPerDay: 500, MaxCostPerAuthor: 5, MaxCostPerDay: 20, MaxCostPerMonth: 200,
+		CatchUp: Duration{10 * time.Minute}, KeepDays: 90,
+	}
+}
+
+// AllowsRepository reports whether a repository, named by its path, is served. Without a list, all are.
+func (s *Serve) AllowsRepository(path string) bool {
+	ownedBy := func(owner string) bool { return strings.HasPrefix(strings.ToLower(path), strings.ToLower(owner)+"/") }
+	return len(s.AllowOwners)+len(s.AllowRepositories) == 0 || slices.ContainsFunc(s.AllowOwners, ownedBy) || matchesAny(s.AllowRepositories, path)
+}
+
+// AllowsUser reports whether a person's requests, issues and commands are taken up. Without a list, everyone's are.
+func (s *Serve) AllowsUser(login string) bool {
+	return len(s.AllowUsers) == 0 || holdsLogin(s.AllowUsers, login)
+}
+
+// Bypasses reports whether a person is free of the hourly limit and of the cap for one author.
+func (s *Serve) Bypasses(login string) bool { return holdsLogin(s.BypassUsers, login) }
+
+func holdsLogin(logins []string, login string) bool {
+	return slices.ContainsFunc(logins, func(listed string) bool { return strings.EqualFold(listed, login) })
+}
+
+// matchesAny ignores letter case, as forges do. A name matches itself, whatever signs it holds.
+func matchesAny(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		return strings.EqualFold(pattern, name) || doublestar.MatchUnvalidated(strings.ToLower(pattern), strings.ToLower(name))
+	})
+}
+
+func (c *Reviewer) settleServe(file File) error {
+	s := &c.Serve
+	for _, limit := range [...]struct {
+		key   string
+		value float64
+	}{
+		{"runs_per_hour", float64(s.RunsPerHour)}, {"burst", float64(s.Burst)}, {"runs_per_day", float64(s.RunsPerDay)}, {"keep_days", float64(s.KeepDays)},
+		{"max_cost_per_author", s.MaxCostPerAuthor}, {"max_cost_per_day", s.MaxCostPerDay}, {"max_cost_per_month", s.MaxCostPerMonth},
+	} {
+		if !(limit.value > 0 && limit.value <= 1e6) {
+			return file.errorAt("serve."+limit.key, fmt.Sprintf("serve.%s is out of range: use a number above 0, up to 1000000", limit.key))
+		}
+	}
+	for _, list := range [...]struct {
+		key   string
+		names []string
+		// holdsPaths is true if a name must have a slash, and mayHoldPaths if it can.
+		holdsPaths, mayHoldPaths bool
+	}{
+		{"serve.allow_owners", s.AllowOwners, false, true}, {"serve.allow_repositories", s.AllowRepositories, true, true},
+		{"serve.allow_users", s.AllowUsers, false, false}, {"serve.bypass_users", s.BypassUsers, false, false},
+	} {
+		for i, name := range list.names {
+			name = strings.Trim(strings.TrimSpace(name), "@/")
+			hasSlash := strings.Contains(name, "/")
+			if list.names[i] = name; name == "" || strings.ContainsAny(name, ": ,") || hasSlash && !list.mayHoldPaths || !hasSlash && list.holdsPaths {
+				return file.errorAtItem(list.key, i, fmt.Sprintf(`%q can match nothing: write each name by itself and without a host, as in "acme" for an owner or user and "acme/widgets" for a repository`, name))
+			}
+		}
+	}
+	err := cmp.Or(settleNames(file, "serve.forges", s.Forges), settleURL(file, "serve.url", &s.URL), settleURL(file, "serve.notify_url", &s.NotifyURL))
+	s.URL = strings.TrimRight(s.URL, "/")
+	return err
+}
+
+func settleNames(file File, key string, names []string) error {
+	for i, name := range names {
+		if names[i] = strings.TrimSpace(name); names[i] == "" {
+			return file.errorAtItem(key, i, "a name is empty: remove it from the list")
+		}
+	}
+	return nil
+}
