@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"time"
 )
 
@@ -20,27 +19,19 @@ type Review struct {
 
 // SaveReview adds a review with its transcripts, or replaces the result of one that is there.
 func (s *Store) SaveReview(ctx context.Context, r Review, transcripts []string) error {
-	tx, err := s.db.BeginTx(ctx, nil)
-	if err != nil {
+	return s.write(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `INSERT INTO reviews (id, subject, scope, created, usable, result) VALUES ($1, $2, $3, $4, $5, $6)
+			ON CONFLICT (id) DO UPDATE SET result = excluded.result`, r.ID, r.Subject, r.Scope, r.Created.UnixMicro(), r.Usable, storable(r.Result))
+		for i := 0; i < len(transcripts) && err == nil; i++ {
+			_, err = tx.ExecContext(ctx, `INSERT INTO transcripts (review_id, position, transcript) VALUES ($1, $2, $3)`, r.ID, i, storable(transcripts[i]))
+		}
 		return err
-	}
-	_, err = tx.ExecContext(ctx, `INSERT INTO reviews (id, subject, scope, created, usable, result) VALUES ($1, $2, $3, $4, $5, $6)
-		ON CONFLICT (id) DO UPDATE SET result = excluded.result`, r.ID, r.Subject, r.Scope, r.Created.UnixMicro(), r.Usable, r.Result)
-	for i := 0; i < len(transcripts) && err == nil; i++ {
-		_, err = tx.ExecContext(ctx, `INSERT INTO transcripts (review_id, position, transcript) VALUES ($1, $2, $3)`, r.ID, i, transcripts[i])
-	}
-	if err != nil {
-		return errors.Join(err, tx.Rollback())
-	}
-	return tx.Commit()
+	})
 }
 
 func (s *Store) reviews(ctx context.Context, rest string, args ...any) ([]Review, error) {
 	return all(ctx, s, func(rows *sql.Rows, r *Review) error {
-		var created int64
-		err := rows.Scan(&r.ID, &r.Subject, &r.Scope, &created, &r.Usable, &r.Result)
-		r.Created = time.UnixMicro(created).UTC()
-		return err
+		return rows.Scan(&r.ID, &r.Subject, &r.Scope, moment{&r.Created}, &r.Usable, &r.Result)
 	}, `SELECT id, subject, scope, created, usable, result FROM reviews `+rest, args...)
 }
 

@@ -1,7 +1,8 @@
-// Package store keeps reviews in a database that only its owner can read.
+// Package store keeps reviews and the bots' work, in SQLite or PostgreSQL.
 //
-// Start with [Open]. Results and transcripts are JSON that their own packages
-// define. The SQL keeps to what SQLite and PostgreSQL share.
+// Start with [Open] or [OpenPostgres]. Results, proposals and transcripts are
+// JSON that their own packages define. Each query is written once, in the SQL
+// that the two share. Times are microseconds since 1970, and 0 for never.
 package store
 
 import (
@@ -9,94 +10,69 @@ import (
 	"database/sql"
 	"embed"
 	"errors"
-	"fmt"
 	"io/fs"
-	"net/url"
-	"os"
-	"path/filepath"
-	"strings"
 
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/pressly/goose/v3"
-	_ "modernc.org/sqlite" // the driver
-
-	"github.com/airlock/airlock/internal/statefile"
 )
-
-// FileName is the database's name in the state folder.
-const FileName = "airlock.db"
 
 //go:embed migrations/*.sql
 var migrations embed.FS
 
 // Store is safe for concurrent use, also by several processes.
-type Store struct{ db *sql.DB }
-
-// Open creates the database in a folder, or brings the one there up to date.
-func Open(ctx context.Context, folder string) (*Store, error) {
-	path := filepath.Join(folder, FileName)
-	address := url.URL{
-		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: "_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_pragma=foreign_keys(1)",
-	}
-	db, err := sql.Open("sqlite", address.String())
-	if err != nil {
-		return nil, err
-	}
-	db.SetMaxOpenConns(1)
-	err = statefile.Locked(path, func() error {
-		// SQLite would let everyone read it, and gives its side files the same mode.
-		file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, statefile.FileMode)
-		if err == nil {
-			err = file.Close()
-		}
-		if err != nil && !errors.Is(err, fs.ErrExist) {
-			return err
-		}
-		return migrate(ctx, db)
-	})
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w\nhint: make it writable, or move it away to start afresh", path, err), db.Close())
-	}
-	return &Store{db}, nil
+type Store struct {
+	// SQLite writes through one connection. Reads have their own, so that a long one holds up no webhook.
+	db, readers *sql.DB
+	// pool is set for PostgreSQL, and path for SQLite.
+	pool *pgxpool.Pool
+	path string
+	// offer is nil in a process that has no workers.
+	offer Offer
 }
 
-func migrate(ctx context.Context, db *sql.DB) error {
+// Connections returns what a job queue needs to share the database. The pool is nil for SQLite.
+func (s *Store) Connections() (*sql.DB, *pgxpool.Pool) { return s.db, s.pool }
+
+// Exclusively runs a change of the schema while no other process does.
+func (s *Store) Exclusively(ctx context.Context, change func() error) error {
+	if s.pool != nil {
+		return withAdvisoryLock(ctx, s.pool, change)
+	}
+	return withFileLock(s.path, change)
+}
+
+func (s *Store) migrate(ctx context.Context, dialect goose.Dialect) error {
 	files, err := fs.Sub(migrations, "migrations")
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files)
+	provider, err := goose.NewProvider(dialect, s.db, files)
 	if err != nil {
 		return err
 	}
-	current, newest, err := provider.GetVersions(ctx)
-	if err != nil || current == newest {
+	return s.Exclusively(ctx, func() error {
+		current, newest, err := provider.GetVersions(ctx)
+		if err != nil || current == newest {
+			return err
+		} else if current > newest {
+			return errors.New("it was written by a newer airlock, which you should use")
+		}
+		_, err = provider.Up(ctx)
 		return err
-	} else if current > newest {
-		return errors.New("it was written by a newer airlock, which you should use")
-	}
-	_, err = provider.Up(ctx)
+	})
+}
+
+// Ping reports why the database cannot be read, if it cannot.
+func (s *Store) Ping(ctx context.Context) error {
+	_, err := all(ctx, s, scanText, `SELECT id FROM repositories LIMIT 1`)
 	return err
 }
 
 // Close releases the database.
-func (s *Store) Close() error { return s.db.Close() }
-
-// all runs a query and reads each row with scan.
-func all[T any](ctx context.Context, s *Store, scan func(*sql.Rows, *T) error, query string, args ...any) (items []T, err error) {
-	rows, err := s.db.QueryContext(ctx, query, args...)
-	if err != nil {
-		return nil, err
+func (s *Store) Close() error {
+	err := errors.Join(s.readers.Close(), s.db.Close())
+	if s.pool != nil {
+		s.pool.Close()
 	}
-	defer func() { err = errors.Join(err, rows.Close()) }()
-	for rows.Next() {
-		var item T
-		if err := scan(rows, &item); err != nil {
-			return nil, err
-		}
-		items = append(items, item)
-	}
-	return items, rows.Err()
+	return err
 }
-
-func scanText(rows *sql.Rows, text *string) error { return rows.Scan(text) }
