@@ -12,6 +12,8 @@ type MarkerKind uint8
 const (
 	SummaryMarker MarkerKind = iota + 1
 	FindingMarker
+	TriageMarker
+	AnswerMarker
 )
 
 // A Marker is data that a later run reads back from a comment. A person does not see it.
@@ -31,6 +33,10 @@ func (k MarkerKind) name() string {
 		return "summary"
 	case FindingMarker:
 		return "finding"
+	case TriageMarker:
+		return "triage"
+	case AnswerMarker:
+		return "answer"
 	}
 	return ""
 }
@@ -57,7 +63,7 @@ func ReadMarker(body string) (m Marker, visible string, ok bool) {
 		return Marker{}, body, false
 	}
 	data, err := base64.RawURLEncoding.DecodeString(encoded)
-	for _, kind := range [...]MarkerKind{SummaryMarker, FindingMarker} {
+	for _, kind := range [...]MarkerKind{SummaryMarker, FindingMarker, TriageMarker, AnswerMarker} {
 		if err == nil && name == kind.name() {
 			return Marker{kind, data}, strings.TrimRight(trimmed[:lineStart], "\r\n"), true
 		}
