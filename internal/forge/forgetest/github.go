@@ -20,26 +20,41 @@ func (g gitHub) route() {
 	repo := "/api/v3/repos/" + g.Repo
 	defaults := path.Dir(repo) + "/.github"
 	for pattern, handler := range map[string]func(*call) answer{
-		"GET /api/v3/user":                                      g.self,
-		"GET " + repo + "/pulls/{number}":                       g.getPull,
-		"GET " + repo + "/pulls/{number}/files":                 g.listFiles,
-		"GET " + repo + "/pulls/{number}/comments":              g.listLineComments,
-		"GET " + repo + "/pulls/{number}/reviews":               g.listReviews,
-		"GET " + repo + "/pulls/{number}/reviews/{id}/comments": g.listReviewComments,
-		"GET " + repo + "/issues/{number}/comments":             g.listComments,
-		"GET " + defaults:                                       g.getDefaults,
-		"GET " + defaults + "/contents/{path...}":               g.getDefaultsContents,
-		"POST " + repo + "/pulls/{number}/reviews":              g.createReview,
-		"PUT " + repo + "/pulls/{number}/reviews/{id}":          g.updateReview,
-		"POST " + repo + "/issues/{number}/comments":            g.createComment,
-		"PATCH " + repo + "/issues/comments/{id}":               g.updateComment,
-		"POST " + repo + "/statuses/{sha}":                      g.createStatus,
-		"PUT " + repo + "/pulls/{number}/merge":                 (*call).approve,
-		"POST " + graphQLPath:                                   g.graphQL,
-		"/api/":                                                 func(*call) answer { return notFound() },
+		"GET /api/v3/user":                                        g.self,
+		"GET " + repo + "/pulls/{number}":                         g.getPull,
+		"GET " + repo + "/pulls/{number}/files":                   g.listFiles,
+		"GET " + repo + "/pulls/{number}/comments":                g.listLineComments,
+		"GET " + repo + "/pulls/{number}/reviews":                 g.listReviews,
+		"GET " + repo + "/pulls/{number}/reviews/{id}/comments":   g.listReviewComments,
+		"GET " + repo + "/issues/{number}/comments":               g.listComments,
+		"GET " + defaults:                                         g.getDefaults,
+		"GET " + defaults + "/contents/{path...}":                 g.getDefaultsContents,
+		"POST " + repo + "/pulls/{number}/reviews":                g.createReview,
+		"PUT " + repo + "/pulls/{number}/reviews/{id}":            g.updateReview,
+		"POST " + repo + "/issues/{number}/comments":              g.createComment,
+		"PATCH " + repo + "/issues/comments/{id}":                 g.updateComment,
+		"POST " + repo + "/statuses/{sha}":                        g.createStatus,
+		"PUT " + repo + "/pulls/{number}/merge":                   (*call).approve,
+		"POST " + graphQLPath:                                     g.graphQL,
+		"GET /api/v3/user/repos":                                  g.listUserRepos,
+		"GET /api/v3/installation/repositories":                   g.listInstallationRepos,
+		"GET " + repo:                                             g.getRepo,
+		"GET " + repo + "/contents/{path...}":                     g.getContents,
+		"GET " + repo + "/commits":                                g.listCommits,
+		"GET " + repo + "/collaborators/{login}/permission":       g.getPermission,
+		"GET " + repo + "/labels":                                 func(c *call) answer { return page(c, g.labels, g.showLabel) },
+		"GET " + repo + "/pulls":                                  g.listPulls,
+		"GET " + repo + "/issues":                                 g.listIssues,
+		"GET " + repo + "/issues/{number}":                        g.getIssue,
+		"GET /api/v3/repos/" + g.elsewhere() + "/issues/{number}": g.getIssue,
+		"PATCH " + repo + "/issues/{number}":                      g.updateIssue,
+		"POST " + repo + "/issues/{number}/labels":                g.addLabels,
+		"POST " + repo + "/issues/{number}/assignees":             g.addAssignees,
+		"/api/": func(*call) answer { return notFound() },
 	} {
 		g.handle(pattern, g.admit, handler)
 	}
+	g.routeApp(repo)
 }
 
 func (g gitHub) admit(c *call) *answer {
@@ -48,8 +63,10 @@ func (g gitHub) admit(c *call) *answer {
 		return new(notFound())
 	case c.readOnly && c.Method != http.MethodGet && c.URL.Path != graphQLPath:
 		return new(refuse(http.StatusForbidden, "Resource not accessible by personal access token"))
+	case !g.permitted(c):
+		return new(refuse(http.StatusForbidden, "Resource not accessible by integration"))
 	}
-	return nil
+	return g.refuseGone(c)
 }
 
 func unprocessable(reason string) answer {
@@ -72,7 +89,7 @@ func (g gitHub) self(c *call) answer {
 	switch c.login {
 	case "":
 		return refuse(http.StatusUnauthorized, "Requires authentication")
-	case App:
+	case App, AppBot:
 		return refuse(http.StatusForbidden, "Resource not accessible by integration")
 	}
 	return answer{http.StatusOK, g.showProfile(c.login)}
@@ -93,7 +110,7 @@ func (g gitHub) listFiles(c *call) answer {
 func isPlain(n *note) bool { return !n.Review && n.Path == "" }
 
 func (g gitHub) listComments(c *call) answer {
-	return page(c, c.pull.notesThat(isPlain), g.showComment)
+	return page(c, c.topic.notesThat(isPlain), g.showComment)
 }
 
 func (g gitHub) createComment(c *call) answer {
@@ -101,7 +118,10 @@ func (g gitHub) createComment(c *call) answer {
 	if refusal != nil {
 		return *refusal
 	}
-	return answer{http.StatusCreated, g.showComment(g.add(c.pull, &note{Posted: Posted{Author: c.login, Body: body}}))}
+	if c.issue != nil && c.issue.Locked && !g.members[c.login] {
+		return refuse(http.StatusForbidden, "Unable to create comment because issue is locked.")
+	}
+	return answer{http.StatusCreated, g.showComment(g.add(c.topic, &note{Posted: Posted{Author: c.login, Body: body}}))}
 }
 
 // updateComment lets a user with write access edit anyone's comment, as GitHub does.

@@ -41,10 +41,12 @@ func (g gitHub) graphQL(c *call) answer {
 	switch with := request.Variables; {
 	case strings.Contains(request.Query, "viewer"):
 		return graphQLData(object{"viewer": g.showAccount(c.login)})
+	case !c.may("pull_requests", strings.HasPrefix(request.Query, "mutation")):
+		return graphQLError("FORBIDDEN")
 	case strings.Contains(request.Query, "addPullRequestReviewThread"):
 		return g.addThread(c, with.Input)
-	case strings.Contains(request.Query, "reviewThreads") && with.Owner+"/"+with.Name == g.Repo && with.Number >= 1 && with.Number <= len(g.pulls):
-		return g.listThreads(c, g.pulls[with.Number-1], with.After)
+	case strings.Contains(request.Query, "reviewThreads") && with.Owner+"/"+with.Name == g.Repo && g.pull(with.Number) != nil:
+		return g.listThreads(c, g.pull(with.Number), with.After)
 	}
 	return graphQLError("NOT_FOUND")
 }

@@ -34,6 +34,9 @@ func nodeID(n *note) string { return fmt.Sprintf("node-%d", n.ID) }
 
 func (g gitHub) showUser(login string) object {
 	user := object{"id": g.userID(login), "node_id": login, "login": login, "type": "User", "site_admin": false, "gravatar_id": nil}
+	if strings.HasSuffix(login, "[bot]") {
+		user["type"] = "Bot"
+	}
 	return g.fillURLs(user, "avatar events followers following gists html organizations received_events repos starred subscriptions")
 }
 
@@ -47,6 +50,9 @@ func (g gitHub) showRepo(name string) object {
 	repo := object{
 		"id": g.userID(name), "node_id": name, "name": path.Base(name), "full_name": name, "owner": g.showUser(path.Dir(name)),
 		"default_branch": "main", "private": !g.public, "fork": name != g.Repo,
+	}
+	if name == g.Repo {
+		repo["id"] = g.RepoID
 	}
 	fill(repo, nil, "description homepage language mirror_url license")
 	fill(repo, longAgo, "pushed_at created_at updated_at")
@@ -69,11 +75,11 @@ func (g gitHub) showPull(p *pull) object {
 	}
 	source := g.Repo
 	if p.FromFork {
-		source = Author + "/" + path.Base(g.Repo)
+		source = p.Author + "/" + path.Base(g.Repo)
 	}
 	shown := object{
 		"id": p.Number, "node_id": p.branch(), "number": p.Number, "html_url": g.RequestURL(p.Ref), "title": p.Title, "body": p.Description,
-		"user": g.showUser(Author), "author_association": "NONE", "state": "open", "draft": p.Draft, "merged": p.merged,
+		"user": g.showUser(p.Author), "author_association": "NONE", "state": "open", "draft": p.Draft, "merged": p.merged,
 		"base": branch(g.Repo, "main", p.base), "head": branch(source, p.branch(), p.head), "changed_files": len(p.files),
 		"mergeable": !p.conflicts, "mergeable_state": "clean", "labels": []object{},
 		"_links": g.links("comments commits statuses html issue review_comments review_comment self"),
@@ -85,7 +91,7 @@ func (g gitHub) showPull(p *pull) object {
 		shown["mergeable_state"] = "dirty"
 	}
 	fill(shown, nil, "assignee closed_at merge_commit_sha merged_at milestone auto_merge merged_by")
-	fill(shown, longAgo, "created_at updated_at")
+	shown["created_at"], shown["updated_at"] = p.created, p.updated
 	fill(shown, false, "locked maintainer_can_modify")
 	fill(shown, 0, "additions comments commits deletions review_comments")
 	return g.fillURLs(shown, "comments commits diff issue patch review_comment review_comments statuses")
@@ -119,20 +125,20 @@ func (g gitHub) showNote(n *note) object {
 }
 
 func (g gitHub) showComment(n *note) object {
-	return g.fillURLs(fill(g.showNote(n), n.created(), "created_at updated_at"), "issue")
+	return g.fillURLs(fill(g.showNote(n), n.created, "created_at updated_at"), "issue")
 }
 
 func (g gitHub) showReview(n *note) object {
 	review := fill(g.showNote(n), g.URL, "pull_request_url")
 	review["commit_id"], review["state"], review["_links"] = n.Commit, "PENDING", g.links("html pull_request")
 	if !n.Draft {
-		review["state"], review["submitted_at"] = "COMMENTED", n.created()
+		review["state"], review["submitted_at"] = "COMMENTED", n.created
 	}
 	return review
 }
 
 func (g gitHub) showLineComment(n *note) object {
-	comment := fill(g.showNote(n), n.created(), "created_at updated_at")
+	comment := fill(g.showNote(n), n.created, "created_at updated_at")
 	comment["path"], comment["diff_hunk"], comment["pull_request_review_id"] = n.Path, "", n.review.ID
 	comment["_links"] = g.links("self html pull_request")
 	// A pending comment has only a position in the diff.

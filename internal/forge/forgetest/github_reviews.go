@@ -54,7 +54,7 @@ func (g gitHub) addTo(p *pull, review *note, a anchored) *note {
 	if a.Side == "LEFT" {
 		side = diff.Old
 	}
-	return g.add(p, &note{review: review, Posted: Posted{
+	return g.add(&p.topic, &note{review: review, Posted: Posted{
 		Author: review.Author, Body: a.Body, Path: a.Path, Line: a.Line, StartLine: a.StartLine, Side: side, Draft: review.Draft, Commit: review.Commit,
 	}})
 }
@@ -91,7 +91,7 @@ func (g gitHub) createReview(c *call) answer {
 	if review.Event != "" && review.Event != "COMMENT" {
 		c.approve()
 	}
-	added := g.add(c.pull, &note{Posted: Posted{Author: c.login, Body: review.Body, Review: true, Draft: review.Event == "", Commit: at.head}})
+	added := g.add(c.topic, &note{Posted: Posted{Author: c.login, Body: review.Body, Review: true, Draft: review.Event == "", Commit: at.head}})
 	for _, comment := range review.Comments {
 		g.addTo(c.pull, added, comment)
 	}

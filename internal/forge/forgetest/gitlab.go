@@ -20,9 +20,10 @@ type gitLab struct{ *Server }
 
 func (g gitLab) route() {
 	const project, request = "/api/v4/projects/{project}", "/api/v4/projects/{project}/merge_requests/{number}"
+	const issue = project + "/issues/{number}"
 	for pattern, handler := range map[string]func(*call) answer{
 		"GET /api/v4/user": needsUser(func(c *call) answer { return answer{http.StatusOK, g.showUser(c.login)} }),
-		"GET " + project:   func(*call) answer { return answer{http.StatusOK, object{"id": targetProject}} },
+		"GET " + project:   func(*call) answer { return answer{http.StatusOK, g.showProject(g.Repo)} },
 		"GET " + project + "/templates/merge_requests":        g.listTemplates,
 		"GET " + project + "/templates/merge_requests/{name}": g.getTemplate,
 		"GET " + request:                                g.getRequest,
@@ -37,6 +38,19 @@ func (g gitLab) route() {
 		"POST " + project + "/statuses/{sha}":           g.createStatus,
 		"POST " + request + "/approve":                  (*call).approve,
 		"PUT " + request + "/merge":                     (*call).approve,
+		"GET /api/v4/projects":                          g.listProjects,
+		"GET /api/v4/users":                             needsUser(g.listUsers),
+		"GET /api/v4/users/{id}":                        needsUser(g.getUser),
+		"GET " + project + "/repository/files/{path}":   g.getFile,
+		"GET " + project + "/repository/commits":        g.listCommits,
+		"GET " + project + "/members/all/{id}":          needsUser(g.getMember),
+		"GET " + project + "/labels":                    g.listLabels,
+		"GET " + project + "/merge_requests":            g.listRequests,
+		"GET " + project + "/issues":                    g.listIssues,
+		"GET " + issue:                                  g.getIssue,
+		"PUT " + issue:                                  g.updateIssue,
+		"GET " + issue + "/notes":                       needsUser(g.listIssueNotes),
+		"POST " + issue + "/notes":                      g.createIssueNote,
 		"/api/":                                         func(*call) answer { return notFound() },
 	} {
 		g.handle(pattern, g.admit, handler)
@@ -52,6 +66,8 @@ func (g gitLab) admit(c *call) *answer {
 		return new(refuse(http.StatusForbidden, "403 Forbidden"))
 	case project != "" && (project != g.Repo && project != strconv.Itoa(targetProject) || c.login == "" && !g.public):
 		return new(refuse(http.StatusNotFound, "404 Project Not Found"))
+	case c.issue != nil && !c.maySeeIssue(c.issue):
+		return new(refuse(http.StatusNotFound, "404 Not found"))
 	}
 	return nil
 }
@@ -70,12 +86,21 @@ func (g gitLab) showUser(login string) object {
 }
 
 func (g gitLab) getRequest(c *call) answer {
-	p := c.pull
+	shown := g.showRequest(c.pull)
+	if c.pull.unprepared > 0 {
+		c.pull.unprepared--
+		shown["diff_refs"] = nil
+	}
+	return answer{http.StatusOK, shown}
+}
+
+func (g gitLab) showRequest(p *pull) object {
 	shown := object{
 		"id": p.Number + 100, "iid": p.Number, "web_url": g.RequestURL(p.Ref), "title": p.Title, "description": p.Description,
-		"author": g.showUser(Author), "state": "opened", "draft": p.Draft, "has_conflicts": p.conflicts, "sha": p.head,
+		"author": g.showUser(p.Author), "state": "opened", "draft": p.Draft, "has_conflicts": p.conflicts, "sha": p.head,
 		"target_branch": "main", "source_branch": p.branch(), "target_project_id": targetProject, "source_project_id": targetProject,
 		"diff_refs": object{"base_sha": p.mergeBase, "start_sha": p.base, "head_sha": p.head}, "head_pipeline": nil,
+		"created_at": p.created, "updated_at": p.updated,
 	}
 	if p.merged {
 		shown["state"] = "merged"
@@ -86,11 +111,7 @@ func (g gitLab) getRequest(c *call) answer {
 	if p.pipeline != 0 {
 		shown["head_pipeline"] = object{"id": p.pipeline, "project_id": targetProject, "sha": p.head, "ref": g.headRef(p)}
 	}
-	if p.unprepared > 0 {
-		p.unprepared--
-		shown["diff_refs"] = nil
-	}
-	return answer{http.StatusOK, shown}
+	return shown
 }
 
 func (g gitLab) listDiffs(c *call) answer {

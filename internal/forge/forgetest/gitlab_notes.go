@@ -77,7 +77,7 @@ func (g gitLab) create(c *call, n *note, show func(*note) object) answer {
 		}
 	}
 	n.Author = c.login
-	return answer{http.StatusCreated, show(g.add(c.pull, n))}
+	return answer{http.StatusCreated, show(g.add(c.topic, n))}
 }
 
 func badParameters() answer {
@@ -156,7 +156,7 @@ func (g gitLab) showDiscussion(p *pull, first *note) object {
 
 func (g gitLab) showNote(n *note) object {
 	shown := object{
-		"id": n.ID, "body": n.Body, "author": g.showUser(n.Author), "created_at": n.created(), "system": n.system, "internal": n.internal,
+		"id": n.ID, "body": n.Body, "author": g.showUser(n.Author), "created_at": n.created, "system": n.system, "internal": n.internal,
 		"position": n.position, "resolvable": n.position != nil, "resolved": n.resolver != "", "resolved_by": nil,
 	}
 	if n.resolver != "" {

@@ -30,50 +30,41 @@ type note struct {
 	position         *position
 	resolver         string
 	system, internal bool
+	created          time.Time
 }
-
-// created lets a second pass between any two notes.
-func (n *note) created() time.Time { return time.Date(2026, 1, 1, 0, 0, int(n.ID), 0, time.UTC) }
 
 func (s *Server) nextID() int64 {
 	s.lastID++
 	return s.lastID
 }
 
-func (s *Server) add(p *pull, n *note) *note {
-	n.ID = s.nextID()
-	p.notes = append(p.notes, n)
+func (s *Server) add(t *topic, n *note) *note {
+	n.ID, n.created = s.nextID(), s.now()
+	if t.notes = append(t.notes, n); !n.Draft {
+		t.updated = n.created
+	}
 	return n
 }
 
-func (p *pull) notesThat(match func(*note) bool) []*note {
-	return slices.DeleteFunc(slices.Clone(p.notes), func(n *note) bool { return !match(n) })
+func (t *topic) notesThat(match func(*note) bool) []*note {
+	return slices.DeleteFunc(slices.Clone(t.notes), func(n *note) bool { return !match(n) })
 }
 
-func (p *pull) noteThat(match func(*note) bool) *note {
-	if i := slices.IndexFunc(p.notes, match); i >= 0 {
-		return p.notes[i]
+func (t *topic) noteThat(match func(*note) bool) *note {
+	if i := slices.IndexFunc(t.notes, match); i >= 0 {
+		return t.notes[i]
 	}
 	return nil
 }
 
-func (p *pull) note(id int64) *note { return p.noteThat(func(n *note) bool { return n.ID == id }) }
-
-// userID gives each login its own ID on first use.
-func (s *Server) userID(login string) int {
-	const first = 1000
-	if !slices.Contains(s.users, login) {
-		s.users = append(s.users, login)
-	}
-	return first + slices.Index(s.users, login)
-}
+func (t *topic) note(id int64) *note { return t.noteThat(func(n *note) bool { return n.ID == id }) }
 
 func (s *Server) addTo(ref forge.Ref, n *note) int64 {
-	s.with(ref, func(p *pull) { s.add(p, n) })
+	s.withTopic(ref, func(t *topic) { s.add(t, n) })
 	return n.ID
 }
 
-// Comment adds a comment by any user, and returns its ID.
+// Comment adds a comment by any user, and returns its ID. Here and below, ref is a request's, or else an issue's.
 func (s *Server) Comment(ref forge.Ref, login, body string) int64 {
 	return s.addTo(ref, &note{Posted: Posted{Author: login, Body: body}})
 }
@@ -90,37 +81,37 @@ func (s *Server) SystemNote(ref forge.Ref, login, body string) {
 
 // Reply answers a comment on a line.
 func (s *Server) Reply(ref forge.Ref, commentID int64, login, body string) {
-	s.with(ref, func(p *pull) {
-		reply := *p.note(commentID)
-		reply.Author, reply.Body, reply.parent = login, body, p.note(commentID)
-		s.add(p, &reply)
+	s.withTopic(ref, func(t *topic) {
+		reply := *t.note(commentID)
+		reply.Author, reply.Body, reply.parent = login, body, t.note(commentID)
+		s.add(t, &reply)
 	})
 }
 
 // Resolve resolves the thread that a comment starts.
 func (s *Server) Resolve(ref forge.Ref, commentID int64, login string) {
-	s.with(ref, func(p *pull) {
-		for _, n := range p.thread(p.note(commentID)) {
+	s.withTopic(ref, func(t *topic) {
+		for _, n := range t.thread(t.note(commentID)) {
 			n.resolver = login
 		}
 	})
 }
 
-func (p *pull) thread(first *note) []*note {
-	return p.notesThat(func(n *note) bool { return n == first || n.parent == first })
+func (t *topic) thread(first *note) []*note {
+	return t.notesThat(func(n *note) bool { return n == first || n.parent == first })
 }
 
 // Delete removes a comment and its replies.
 func (s *Server) Delete(ref forge.Ref, commentID int64) {
-	s.with(ref, func(p *pull) {
-		p.notes = p.notesThat(func(n *note) bool { return n.ID != commentID && (n.parent == nil || n.parent.ID != commentID) })
+	s.withTopic(ref, func(t *topic) {
+		t.notes = t.notesThat(func(n *note) bool { return n.ID != commentID && (n.parent == nil || n.parent.ID != commentID) })
 	})
 }
 
 // Comments returns everyone's comments, review bodies and drafts, oldest first.
 func (s *Server) Comments(ref forge.Ref) (comments []Posted) {
-	s.with(ref, func(p *pull) {
-		for _, n := range p.notes {
+	s.withTopic(ref, func(t *topic) {
+		for _, n := range t.notes {
 			if n.Body != "" {
 				comments = append(comments, n.Posted)
 			}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
@@ -24,11 +25,14 @@ type Proposal struct {
 	// Base is committed to main first. Head holds only the changes.
 	Base, Head      map[string]string
 	FromFork, Draft bool
+	// Author is a login, by default [Author]. Created is by default now.
+	Author  string
+	Created time.Time
 }
 
 type pull struct {
 	Proposal
-	forge.Ref
+	topic
 	version
 	// earlier holds the versions before each push, on which comments can still be placed.
 	earlier           []version
@@ -36,7 +40,6 @@ type pull struct {
 	// unprepared counts the times that GitLab will still answer without a diff.
 	unprepared int
 	pipeline   int64
-	notes      []*note
 }
 
 // version is a request as one push left it. As on both forges, base does not follow the branch between pushes.
@@ -62,9 +65,10 @@ func (s *Server) Open(t testing.TB, proposal Proposal) forge.Ref {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(proposal.Base) > 0 || len(s.pulls) == 0 {
-		s.commitToMain(t, proposal.Base)
+		s.commitToMain(t, nobody, proposal.Base)
 	}
-	p := &pull{Proposal: proposal, Ref: forge.Ref{Repo: s.Repo, Number: len(s.pulls) + 1}}
+	proposal.Author = cmp.Or(proposal.Author, Author)
+	p := &pull{Proposal: proposal, topic: s.newTopic(len(s.pulls), proposal.Created)}
 	s.pulls = append(s.pulls, p)
 	s.push(t, p, MainRef, cmp.Or(proposal.Message, proposal.Title), proposal.Head)
 	return p.Ref
@@ -87,7 +91,7 @@ func (s *Server) PushBase(t testing.TB, files map[string]string) {
 	t.Helper()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.commitToMain(t, files)
+	s.commitToMain(t, nobody, files)
 }
 
 // Merge fast-forwards main to a request's head and closes it.
@@ -95,8 +99,13 @@ func (s *Server) Merge(t testing.TB, ref forge.Ref) {
 	t.Helper()
 	s.with(ref, func(p *pull) {
 		s.Repository.Git(t, "update-ref", MainRef, p.head, p.mergeBase)
-		p.merged = true
+		p.merged, p.updated = true, s.now()
 	})
+}
+
+// MarkReady ends a request's time as a draft.
+func (s *Server) MarkReady(ref forge.Ref) {
+	s.with(ref, func(p *pull) { p.Draft, p.updated = false, s.now() })
 }
 
 // DelayDiff makes GitLab answer that often without diff_refs, as it does for a new request.
@@ -110,7 +119,15 @@ func (s *Server) RunPipeline(ref forge.Ref) { s.with(ref, func(p *pull) { p.pipe
 func (s *Server) with(ref forge.Ref, use func(*pull)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	use(s.pulls[ref.Number-1])
+	use(s.pull(ref.Number))
+}
+
+// pull returns nil if no request has the number.
+func (s *Server) pull(number int) *pull {
+	if i, ok := slices.BinarySearchFunc(s.pulls, number, func(p *pull, number int) int { return p.Number - number }); ok {
+		return s.pulls[i]
+	}
+	return nil
 }
 
 func (s *Server) headRef(p *pull) string {
@@ -120,9 +137,9 @@ func (s *Server) headRef(p *pull) string {
 	return fmt.Sprintf("refs/pull/%d/head", p.Number)
 }
 
-func (s *Server) commitToMain(t testing.TB, files map[string]string) {
+func (s *Server) commitToMain(t testing.TB, login string, files map[string]string) {
 	t.Helper()
-	s.Repository.Commit(t, MainRef, MainRef, "Change main", files)
+	s.Repository.CommitAs(t, login, MainRef, MainRef, "Change main", files)
 	for _, p := range s.pulls {
 		s.checkMerge(p)
 	}
@@ -131,7 +148,7 @@ func (s *Server) commitToMain(t testing.TB, files map[string]string) {
 func (s *Server) push(t testing.TB, p *pull, parent, message string, files map[string]string) {
 	t.Helper()
 	if p.head != "" {
-		p.earlier = append(p.earlier, p.version)
+		p.earlier, p.updated = append(p.earlier, p.version), s.now()
 	}
 	p.head, p.pipeline = s.Repository.Commit(t, s.headRef(p), parent, message, files), 0
 	if !p.FromFork {

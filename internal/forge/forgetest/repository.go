@@ -54,8 +54,17 @@ func run(t testing.TB, cmd *exec.Cmd) string {
 // and changes the given paths: an empty content deletes one.
 func (r Repository) Commit(t testing.TB, ref, parent, message string, files map[string]string) string {
 	t.Helper()
+	return r.CommitAs(t, nobody, ref, parent, message, files)
+}
+
+// nobody has no account on a forge.
+const nobody = "author"
+
+// CommitAs is [Repository.Commit] with the address LOGIN@example.test.
+func (r Repository) CommitAs(t testing.TB, login, ref, parent, message string, files map[string]string) string {
+	t.Helper()
 	var stream bytes.Buffer
-	fmt.Fprintf(&stream, "commit %s\ncommitter author <author@example.test> now\ndata %d\n%s\n", ref, len(message), message)
+	fmt.Fprintf(&stream, "commit %s\ncommitter %s <%s> now\ndata %d\n%s\n", ref, login, login+mailDomain, len(message), message)
 	if sha := r.Git(t, "for-each-ref", "--format=%(objectname)", parent); sha != "" {
 		fmt.Fprintf(&stream, "from %s\n", sha)
 	}

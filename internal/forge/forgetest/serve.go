@@ -51,7 +51,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	var next http.Handler = s.api
 	if !strings.HasPrefix(r.URL.Path, "/api/") {
 		next = http.HandlerFunc(s.serveGit)
-	} else if r.Method != http.MethodGet && (r.URL.Path != graphQLPath || isMutation(body)) {
+	} else if isWrite(r, body) {
 		s.mu.Lock()
 		s.writes = append(s.writes, Write{r.Method, r.URL.Path, string(body)})
 		s.mu.Unlock()
@@ -71,6 +71,11 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(fault.RetryAfter.Seconds()))))
 	}
 	refuse(fault.Status, http.StatusText(fault.Status)).send(w)
+}
+
+// isWrite leaves out the POST requests that only ask for data or for a token.
+func isWrite(r *http.Request, body []byte) bool {
+	return r.Method != http.MethodGet && !strings.HasSuffix(r.URL.Path, "/access_tokens") && (r.URL.Path != graphQLPath || isMutation(body))
 }
 
 func (s *Server) faultFor(r *http.Request) *Fault {
@@ -93,9 +98,16 @@ func (s *Server) serveGit(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	_, token, _ := r.BasicAuth()
-	if s.loginOf(token) == "" && (r.Header.Get("Authorization") != "" || !s.isPublic()) {
+	s.mu.Lock()
+	caller, public := s.callBy(token), s.public
+	s.mu.Unlock()
+	switch {
+	case caller.login == "" && (r.Header.Get("Authorization") != "" || !public):
 		w.Header().Set("WWW-Authenticate", `Basic realm="git"`)
 		http.Error(w, "Access denied", http.StatusUnauthorized)
+		return
+	case !public && !caller.may("contents", false):
+		http.Error(w, "Write access to repository not granted.", http.StatusForbidden)
 		return
 	}
 	git, err := exec.LookPath("git")
@@ -112,20 +124,18 @@ func (s *Server) serveGit(w http.ResponseWriter, r *http.Request) {
 	backend.ServeHTTP(w, r)
 }
 
-func (s *Server) isPublic() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.public
-}
-
-func (s *Server) loginOf(token string) string {
-	switch token {
-	case s.Token, s.ReadOnlyToken:
-		return Bot
-	case s.AppToken:
-		return App
+// callBy returns a call that knows only who makes it.
+func (s *Server) callBy(token string) *call {
+	c := &call{server: s, readOnly: token == s.ReadOnlyToken}
+	switch minted := s.mintedByToken[token]; {
+	case token == s.Token, token == s.ReadOnlyToken:
+		c.login = Bot
+	case token == s.AppToken:
+		c.login = App
+	case time.Now().Before(minted.Expires):
+		c.login, c.permissions = AppBot, minted.Permissions
 	}
-	return ""
+	return c
 }
 
 type object = map[string]any

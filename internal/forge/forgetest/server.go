@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/forge"
@@ -23,7 +24,7 @@ const (
 	Bot = "airlock-bot"
 	// App owns [Server.AppToken].
 	App = "github-actions[bot]"
-	// Author opens every request.
+	// Author opens the requests and issues that name no other.
 	Author = "contributor"
 )
 
@@ -38,21 +39,37 @@ type Server struct {
 	Token, ReadOnlyToken, AppToken string
 	// Repository is what git is served from.
 	Repository Repository
+	RepoID     int64
+
+	// AppID is a GitHub App's, which has been installed on the repository since Installed, at first an hour ago.
+	// Change these only before the first request.
+	AppID, InstallationID int64
+	Installed             time.Time
+	AppPermissions        map[string]string
 
 	kind config.ForgeKind
 	api  *http.ServeMux
 
-	mu           sync.Mutex
-	public       bool
-	template     string
-	users        []string
+	mu       sync.Mutex
+	public   bool
+	template string
+	users    []string
+	userIDs  map[string]int
+	// members says of each whether they may push.
+	members      map[string]bool
 	pulls        []*pull
+	issues       map[int]*issue
+	labels       []forge.Label
 	lastID       int64
 	statuses     []Status
 	approvals    []string
 	quickActions []string
 	writes       []Write
 	faults       []*Fault
+
+	minted        []Minted
+	mintedByToken map[string]Minted
+	tokenLifetime time.Duration
 }
 
 // Start runs a fake of GitHub Enterprise Server or GitLab on loopback until the test ends.
@@ -71,6 +88,9 @@ func New(t testing.TB, kind config.ForgeKind) *Server {
 	s := &Server{
 		Repo: "acme/widgets", Token: "FAKE-token-that-writes", ReadOnlyToken: "FAKE-token-that-reads", AppToken: "FAKE-token-of-a-workflow",
 		Repository: NewRepository(t), kind: kind, api: http.NewServeMux(),
+		RepoID: targetProject, AppID: 4242, InstallationID: 77, Installed: time.Now().Add(-time.Hour), tokenLifetime: time.Hour,
+		AppPermissions: map[string]string{"metadata": "read", "contents": "read", "issues": "write", "pull_requests": "write", "statuses": "write"},
+		userIDs:        map[string]int{}, members: map[string]bool{Bot: true, App: true, AppBot: true}, issues: map[int]*issue{}, mintedByToken: map[string]Minted{},
 	}
 	s.Handler = http.HandlerFunc(s.serve)
 	switch kind {
