@@ -9,7 +9,7 @@ import (
 
 const (
 	// postingBudget is how many postings a query may read before it starts no further term.
-	postingBudget = 100_000
+	postingBudget = 50_000
 	// shortlist is how many candidates, beyond those asked for, are compared in full.
 	shortlist = 100
 	// imaginedDocuments are added to the real ones, so that a word in both of only two does not look common.
