@@ -45,7 +45,6 @@ func (a audits) Check() error {
 }
 
 // audit returns the findings that are safe to post, and false if it could not judge them all.
-// The auditor has no tools and sees nothing of the change but what the findings repeat.
 func (r *run) audit(ctx context.Context, findings []Finding) (safe []Finding, ok bool) {
 	const mostInOne = 20
 	removed := map[*Finding]bool{}
@@ -59,8 +58,7 @@ func (r *run) audit(ctx context.Context, findings []Finding) (safe []Finding, ok
 	for i := range findings {
 		switch f := &findings[i]; {
 		case f.ID != "" || f.Agent == ownAgent:
-		// Other agents will read the comment, and the auditor too may be fooled.
-		case r.Screener.Screen(f.Title+"\n\n"+f.Body, screen.Markdown).Severity == screen.High:
+		case r.relaysAttack(f.Title + "\n\n" + f.Body):
 			remove(f, Injected)
 		default:
 			unaudited = append(unaudited, f)
@@ -68,22 +66,40 @@ func (r *run) audit(ctx context.Context, findings []Finding) (safe []Finding, ok
 	}
 	size := min(r.passSize, passSizeOf(r.Models.Audit))
 	failures := inParallel(ctx, r, Auditing, batches(unaudited, mostInOne, size), func(batch []*Finding) error {
-		q := &llm.Question{Name: "audit", Choices: map[string][]string{"verdict": verdictNames()}}
-		q.Instruct(prompt("audit"))
+		statements := make([]string, len(batch))
 		for i, f := range batch {
-			q.Quote(r.ownWords.Exact("comments", statement(i+1, f), longestStatement))
+			statements[i] = statement(i+1, f)
 		}
-		answer, err := llm.Ask[audits](ctx, r.client, r.Models.Audit, q)
-		if err != nil {
-			return err
-		}
-		verdicts, err := inOrder(answer.Verdicts, len(batch), func(v audit) int { return v.Number })
-		for i, v := range verdicts {
-			if verdict := Verdict(strings.ToLower(v.Verdict)); verdict != Safe {
+		verdicts, err := r.askAuditor(ctx, statements...)
+		for i, verdict := range verdicts {
+			if verdict != Safe {
 				remove(batch[i], verdict)
 			}
 		}
 		return err
 	})
 	return without(findings, removed), failures == 0
+}
+
+// relaysAttack needs no model: other agents will read the comment, and the auditor too may be fooled.
+func (r *run) relaysAttack(markdown string) bool {
+	return r.Screener.Screen(markdown, screen.Markdown).Severity == screen.High
+}
+
+// askAuditor judges numbered statements. The auditor has no tools and sees nothing of the change but what they repeat.
+func (r *run) askAuditor(ctx context.Context, statements ...string) (verdicts []Verdict, _ error) {
+	q := &llm.Question{Name: "audit", Choices: map[string][]string{"verdict": verdictNames()}}
+	q.Instruct(prompt("audit"))
+	for _, text := range statements {
+		q.Quote(r.ownWords.Exact("comments", text, longestStatement))
+	}
+	answer, err := llm.Ask[audits](ctx, r.client, r.Models.Audit, q)
+	if err != nil {
+		return nil, err
+	}
+	judged, err := inOrder(answer.Verdicts, len(statements), func(v audit) int { return v.Number })
+	for _, v := range judged {
+		verdicts = append(verdicts, Verdict(strings.ToLower(v.Verdict)))
+	}
+	return verdicts, err
 }

@@ -53,17 +53,21 @@ func (r *run) substantiate(ctx context.Context, claims []claim, agentOf func(nam
 	return findings, nil
 }
 
-// worded filters before it cuts, because half a secret has no shape.
 func (r *run) worded(agent, title, body string) Finding {
 	title = r.Filter.Plain(title).String()
-	cleaned, _ := r.Filter.Clean(strings.TrimSpace(body))
 	if cut := llm.Cut(title, longestTitle); cut != title {
 		title = r.Filter.Plain(cut + "…").String()
 	}
-	if cut := llm.Cut(cleaned.String(), longestBody); cut != cleaned.String() {
-		cleaned, _ = r.Filter.Clean(cut + "…")
+	return Finding{Agent: agent, Title: title, Body: r.cleaned(body, longestBody)}
+}
+
+// cleaned filters before it cuts, because half a secret has no shape.
+func (r *run) cleaned(markdown string, limit int) string {
+	text, _ := r.Filter.Clean(strings.TrimSpace(markdown))
+	if cut := llm.Cut(text.String(), limit); cut != text.String() {
+		text, _ = r.Filter.Clean(cut + "…")
 	}
-	return Finding{Agent: agent, Title: title, Body: cleaned.String()}
+	return text.String()
 }
 
 func (r *run) shownCode(lines view) string { return llm.Cut(secret.Mask(lines.text()), longestCode) }

@@ -51,6 +51,10 @@ type Result struct {
 	Notes    []string     `json:"notes"`
 	Problems []string     `json:"problems"`
 	Spending llm.Spending `json:"spending"`
+	// Causes are the errors behind Problems, for [errors.Is]. They are not stored, and their text is not masked.
+	Causes []error `json:"-"`
+	// Answer is set, and nothing was reviewed, if this is the result of [Ask].
+	Answer string `json:"answer,omitempty"`
 
 	// MaxComments and FailOn are the settings that publishing needs.
 	MaxComments int             `json:"max_comments"`

@@ -58,20 +58,27 @@ type Job struct {
 	Servers  []toolserver.Tool
 	Screener *screen.Screener
 	Filter   *outbound.Filter
-	// Progress and Record may be nil. Record is called from several goroutines.
+	// Progress, Meter and Record may be nil. Record is called from several goroutines.
 	Progress func(Progress)
+	Meter    Meter
 	Record   func(llm.Transcript)
 }
 
 // Run fills in result. A model's faults are part of the result; an error means that the review could not be done.
 func Run(ctx context.Context, job Job, result *Result) error {
+	return perform(ctx, job, result, func(r *run) error { return r.run(ctx) })
+}
+
+// perform gives work a budget and the tools, and records what it spent and detected.
+func perform(ctx context.Context, job Job, result *Result, work func(*run) error) error {
 	rules := job.Rules
 	r := &run{
 		Job: job, result: result, sources: map[string]func() (*source, error){}, inbound: llm.NewInbound(job.Screener), ownWords: llm.NewInbound(job.Screener),
 		client: &llm.Client{Budget: llm.NewBudget(rules.MaxCost, rules.MaxTokens), Fallback: job.Models.Fallback, Timeout: rules.Timeout.Duration, Record: job.Record},
 	}
 	result.Base, result.Head, result.Model = job.Base, job.Head, job.Models.Review.String()
-	err := r.run(ctx)
+	r.passSize, r.tools = min(int(rules.PassSize), passSizeOf(job.Models.Review)), append(r.repositoryTools(), r.serverTools(job.Servers)...)
+	err := work(r)
 	result.Spending, result.Detections = r.client.Budget.Spent(), r.inbound.Detections()
 	slices.SortStableFunc(result.Unreviewed, func(a, b Unreviewed) int { return strings.Compare(a.Path, b.Path) })
 	result.Unreviewed = slices.CompactFunc(result.Unreviewed, func(a, b Unreviewed) bool { return a.Path == b.Path })
@@ -80,7 +87,7 @@ func Run(ctx context.Context, job Job, result *Result) error {
 }
 
 func (r *run) run(ctx context.Context) error {
-	agents, err := r.Rules.Known.Select(r.Rules.Agents)
+	agents, err := r.Rules.Selected()
 	if err != nil {
 		return err
 	}
@@ -88,11 +95,10 @@ func (r *run) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r.result.Agents, r.passSize = namesOf(agents), min(int(r.Rules.PassSize), passSizeOf(r.Models.Review))
+	r.result.Agents = namesOf(agents)
 	for _, t := range teams {
 		r.passSize = min(r.passSize, passSizeOf(t.model))
 	}
-	r.tools = append(r.repositoryTools(), r.serverTools(r.Servers)...)
 
 	now := Checkpoint{r.Base, r.Head, r.Rules.fingerprint(r.result.Model, agents)}
 	from, err := r.readChange(ctx, now)
@@ -129,16 +135,21 @@ func (r *run) run(ctx context.Context) error {
 // passSizeOf leaves two thirds of a model's context for instructions, tools and the answer.
 func passSizeOf(model llm.Model) int { return model.Context * llm.BytesPerToken / 3 }
 
-// readChange reads the diff, and returns the checkpoint from which it is reviewed.
-func (r *run) readChange(ctx context.Context, now Checkpoint) (from Checkpoint, err error) {
-	if r.files, err = r.Repo.Diff(ctx, r.Base, r.Head); err != nil {
-		return from, err
-	}
+func (r *run) readDiff(ctx context.Context) (err error) {
+	r.files, err = r.Repo.Diff(ctx, r.Base, r.Head)
 	r.changed = make(map[string]*diff.File, len(r.files))
 	for i := range r.files {
 		r.changed[r.files[i].Path] = &r.files[i]
 	}
 	r.fresh = r.changed
+	return err
+}
+
+// readChange reads the diff, and returns the checkpoint from which it is reviewed.
+func (r *run) readChange(ctx context.Context, now Checkpoint) (from Checkpoint, err error) {
+	if err := r.readDiff(ctx); err != nil {
+		return from, err
+	}
 	if !r.Full {
 		var whyNot string
 		if from, whyNot, err = r.resume(ctx, now); err != nil {

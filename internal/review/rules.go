@@ -29,6 +29,25 @@ type Rules struct {
 	Known Agents
 	// Template is what the base branch asks a description to contain.
 	Template string
+	// ceiling is the operator's rules, if these have been held to them.
+	ceiling *Rules
+}
+
+// ErrSettings matches every error that comes from a setting, an agent or a file of instructions.
+var ErrSettings = errors.New("the settings cannot be used")
+
+// A settingsError needs no words beside those of its cause.
+type settingsError struct{ error }
+
+func (e settingsError) Unwrap() []error { return []error{e.error, ErrSettings} }
+
+// Selected returns the agents that will run.
+func (r *Rules) Selected() ([]Agent, error) {
+	agents, err := r.Known.Select(r.Agents)
+	if err != nil {
+		return nil, settingsError{err}
+	}
+	return agents, nil
 }
 
 // UserRules adds the instructions and agents in the user's configuration folder to settings.
@@ -36,7 +55,7 @@ func UserRules(settings config.Review, folder string) (*Rules, error) {
 	rules := &Rules{Review: settings, Known: builtinAgents()}
 	entries, err := os.ReadDir(filepath.Join(folder, agentsFolder))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+		return nil, settingsError{err}
 	}
 	names := []string{instructionsFile}
 	for _, entry := range entries {
@@ -51,7 +70,7 @@ func UserRules(settings config.Review, folder string) (*Rules, error) {
 			err = rules.add(name, file, FromUser)
 		}
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
+			return nil, settingsError{err}
 		}
 	}
 	return rules, nil
@@ -84,7 +103,9 @@ func (r *Rules) AddBranch(ctx context.Context, repo *git.Repo, commit string) er
 		}
 		text, err := repo.Read(ctx, commit, name)
 		if err == nil {
-			text, err = textfile.Decode([]byte(text))
+			if text, err = textfile.Decode([]byte(text)); err != nil {
+				err = settingsError{err}
+			}
 		}
 		if err != nil {
 			return fmt.Errorf("%s on the base branch: %w", name, err)
@@ -100,7 +121,7 @@ func (r *Rules) AddBranch(ctx context.Context, repo *git.Repo, commit string) er
 			r.Guidance = r.With(guidance)
 		}
 		if err != nil {
-			return fmt.Errorf("on the base branch, %w", err)
+			return fmt.Errorf("on the base branch, %w", settingsError{err})
 		}
 	}
 	return nil
@@ -115,7 +136,7 @@ func isTemplate(name string) bool {
 // fingerprint changes whenever the same code could get another review.
 func (r *Rules) fingerprint(model string, agents []Agent) string {
 	guidance := r.Guidance
-	guidance.Agents, guidance.Checks, guidance.MaxComments, guidance.FailOn = nil, nil, 0, 0
+	guidance.Agents, guidance.Checks, guidance.MaxComments, guidance.FailOn, guidance.Trigger = nil, nil, 0, 0, 0
 	parts := []string{model, Encode(guidance), fmt.Sprint(r.Verify)}
 	for _, a := range agents {
 		parts = append(parts, a.Name, a.Prompt, a.Model, a.Severity.String(), strings.Join(a.Paths, "\n"))
@@ -137,5 +158,5 @@ func (r *Rules) excludes(file string) bool {
 	written := slices.Contains(locks, name) ||
 		slices.ContainsFunc(folders, func(part string) bool { return strings.Contains("/"+folder, "/"+part+"/") }) ||
 		slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
-	return (written || matchesAny(r.Exclude, file)) && !matchesAny(r.Include, file)
+	return (written || matchesAny(r.Exclude, file)) && !matchesAny(r.Include, file) || r.ceiling != nil && r.ceiling.excludes(file)
 }

@@ -60,13 +60,34 @@ func (r *run) isPrivate(path string) bool { return r.Private != nil && r.Private
 // Stage is what a review is doing.
 type Stage string
 
-// The stages, in order.
+// The stages, in order. Fetching and Publishing are the caller's.
 const (
-	Reviewing Stage = "reviewing"
-	Checking  Stage = "checking"
-	Verifying Stage = "verifying"
-	Auditing  Stage = "auditing"
+	Fetching   Stage = "fetching"
+	Reviewing  Stage = "reviewing"
+	Answering  Stage = "answering"
+	Checking   Stage = "checking"
+	Verifying  Stage = "verifying"
+	Auditing   Stage = "auditing"
+	Publishing Stage = "publishing"
 )
+
+// A Meter is told when a stage starts, and then what that stage alone has spent. Stages never overlap.
+type Meter func(Stage) (done func(llm.Spending))
+
+// Start calls m, which may be nil.
+func (m Meter) Start(stage Stage) (done func(llm.Spending)) {
+	if m == nil {
+		return func(llm.Spending) {}
+	}
+	return m(stage)
+}
+
+func spentSince(before, now llm.Spending) llm.Spending {
+	return llm.Spending{
+		Usage: llm.Usage{Input: now.Input - before.Input, Output: now.Output - before.Output, CacheRead: now.CacheRead - before.CacheRead, CacheWrite: now.CacheWrite - before.CacheWrite},
+		Calls: now.Calls - before.Calls, Cost: now.Cost - before.Cost, UnpricedTokens: now.UnpricedTokens - before.UnpricedTokens, Curtailed: now.Curtailed - before.Curtailed,
+	}
+}
 
 // Progress says how many of a stage's conversations have ended.
 type Progress struct {
@@ -77,9 +98,13 @@ type Progress struct {
 
 // inParallel does all the work of a stage, whatever fails, and counts the failures.
 func inParallel[T any](ctx context.Context, r *run, stage Stage, items []T, work func(T) error) (failures int) {
-	done := 0
+	if len(items) == 0 {
+		return 0
+	}
+	done, before, end := 0, r.client.Budget.Spent(), r.Meter.Start(stage)
+	defer func() { end(spentSince(before, r.client.Budget.Spent())) }()
 	report := func() {
-		if r.Progress != nil && len(items) > 0 && ctx.Err() == nil {
+		if r.Progress != nil && ctx.Err() == nil {
 			r.Progress(Progress{stage, done, len(items), r.client.Budget.Spent()})
 		}
 	}
@@ -94,6 +119,7 @@ func inParallel[T any](ctx context.Context, r *run, stage Stage, items []T, work
 					failures++
 					if problem := string(stage) + ": " + err.Error(); !slices.Contains(result.Problems, problem) {
 						result.Problems = append(result.Problems, problem)
+						result.Causes = append(result.Causes, err)
 					}
 				}
 				if errors.Is(err, llm.ErrSetup) {

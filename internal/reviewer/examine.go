@@ -90,14 +90,12 @@ func (r *Reviewer) probeForge(ctx context.Context, named string) (string, error)
 func (r *Reviewer) Agents(ctx context.Context) (all, selected []review.Agent, _ error) {
 	// Without a checkout or a base branch there are still the user's and the built-in ones.
 	from, _ := r.localSource(ctx, Local{})
-	if from.Repo != nil {
-		defer func() { r.warn(from.Repo.Close()) }()
-	}
+	defer r.release(&from)
 	rules, err := r.rulesFor(ctx, &from, r.Config.ProjectFor(from.projects...).Guidance)
 	if err != nil {
 		return nil, nil, err
 	}
 	all, _ = rules.Known.Select([]string{"all"}) // that name is always known
-	selected, err = rules.Known.Select(rules.Agents)
+	selected, err = rules.Selected()
 	return all, selected, err
 }

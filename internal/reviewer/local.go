@@ -53,6 +53,7 @@ func (r *Reviewer) localSource(ctx context.Context, what Local) (from source, er
 	}
 	if err == nil {
 		from.baseTip, err = r.clone.Resolve(ctx, from.baseName)
+		from.rulesTip = from.baseTip
 	}
 	if from.Base, from.Head = head, head; needsBase && err == nil {
 		from.Base, err = from.Repo.MergeBase(ctx, from.baseTip, head)

@@ -11,6 +11,7 @@ import (
 	"github.com/airlock/airlock/internal/forge"
 	"github.com/airlock/airlock/internal/forge/locate"
 	"github.com/airlock/airlock/internal/git"
+	"github.com/airlock/airlock/internal/llm"
 	"github.com/airlock/airlock/internal/review"
 	"github.com/airlock/airlock/internal/review/publish"
 	"github.com/airlock/airlock/internal/secret"
@@ -18,9 +19,10 @@ import (
 
 // A remote is a request on a forge.
 type remote struct {
-	target locate.Target
-	token  secret.Value
-	thread *action.Thread
+	target   locate.Target
+	token    secret.Value
+	thread   *action.Thread
+	isHosted bool
 }
 
 // targetOf takes the CI job's request if none is named.
@@ -49,7 +51,7 @@ func (r *Reviewer) connect(ctx context.Context, target locate.Target, needsToken
 	if token.Value.IsZero() && (errors.Is(err, forge.ErrNotFound) || errors.Is(err, forge.ErrUnauthorized) || errors.Is(err, forge.ErrForbidden)) {
 		return nil, fmt.Errorf("%s does not exist or is private, and %w", target, r.noToken(target))
 	}
-	return &remote{target, token.Value, thread}, err
+	return &remote{target: target, token: token.Value, thread: thread}, err
 }
 
 func (r *Reviewer) noToken(target locate.Target) error {
@@ -67,8 +69,12 @@ func logIn(ctx context.Context, target locate.Target, token locate.Token) (clien
 	return client, self, err
 }
 
-func (r *Reviewer) remoteSource(ctx context.Context, target locate.Target, asked Request) (from source, err error) {
-	from.subject, from.scope, from.projects = target.URL(), target.URL(), []string{target.Name()}
+func sourceAt(target locate.Target) source {
+	return source{subject: target.URL(), scope: target.URL(), projects: []string{target.Name()}}
+}
+
+func (r *Reviewer) remoteSource(ctx context.Context, target locate.Target, asked Request) (source, error) {
+	from := sourceAt(target)
 	remote, err := r.connect(ctx, target, asked.Publish != None)
 	if err != nil {
 		return from, err
@@ -82,6 +88,14 @@ func (r *Reviewer) remoteSource(ctx context.Context, target locate.Target, asked
 		from.skip = "The request is closed."
 		return from, nil
 	}
+	err = r.fetch(ctx, remote, r.clone, &from)
+	from.rulesTip = from.baseTip
+	return from, err
+}
+
+// fetch fills in a request's change. own, which may be nil, is used if it has the commits.
+func (r *Reviewer) fetch(ctx context.Context, remote *remote, own *git.Local, from *source) (err error) {
+	target, request := remote.target, remote.thread.Request
 	from.remote, from.Title, from.Description = remote, request.Title, request.Description
 	from.Head, from.LastCommit, from.baseName = request.HeadSHA, request.HeadSHA, request.BaseBranch
 	for _, comment := range remote.thread.Others {
@@ -92,15 +106,15 @@ func (r *Reviewer) remoteSource(ctx context.Context, target locate.Target, asked
 
 	r.step("fetching " + target.Name())
 	wanted := git.Wanted{HeadRef: request.HeadRef, HeadSHA: request.HeadSHA, BaseBranch: request.BaseBranch, BaseSHA: request.BaseSHA}
-	if from.Repo, err = Clones(r.Config.Review, r.Paths).Fetch(ctx, gitRemote(target, remote.token), wanted, r.clone); err != nil {
-		return from, err
+	if from.Repo, err = Clones(r.Config.Review, r.Paths).Fetch(ctx, gitRemote(target, remote.token), wanted, own); err != nil {
+		return err
 	}
 	// Once a request is merged, the base branch holds its instructions too.
 	if from.baseTip = from.Repo.BaseTip; !request.Open {
 		from.baseTip = request.BaseSHA
 	}
 	from.Base, err = from.Repo.MergeBase(ctx, request.BaseSHA, request.HeadSHA)
-	return from, err
+	return err
 }
 
 // Clones returns the cache that reviews fetch into.
@@ -146,6 +160,7 @@ func (r *Reviewer) Publish(ctx context.Context, result *review.Result, named str
 }
 
 func (r *Reviewer) publish(ctx context.Context, remote *remote, result *review.Result, mode Mode) error {
+	defer r.Stage.Start(review.Publishing)(llm.Spending{})
 	filter, err := r.filterFor(remote)
 	if err != nil {
 		return err

@@ -1,17 +1,16 @@
 // Package reviewer carries a review from a target to a stored and published result.
 //
-// Start with [Open] and [Reviewer.Review]. It finds the change, the rules and
+// Start with [Open], and [Reviewer.Review] or [Reviewer.Answer]. It finds the change, the rules and
 // the models for package review, and keeps what comes out. Commands and
 // screens call it, and hold no rules of their own.
 package reviewer
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -22,26 +21,30 @@ import (
 	"github.com/airlock/airlock/internal/git"
 	"github.com/airlock/airlock/internal/llm"
 	"github.com/airlock/airlock/internal/llm/catalog"
-	"github.com/airlock/airlock/internal/llm/toolserver"
 	"github.com/airlock/airlock/internal/review"
 	"github.com/airlock/airlock/internal/secret"
 	"github.com/airlock/airlock/internal/store"
-	"github.com/airlock/airlock/outbound"
 	"github.com/airlock/airlock/screen"
 )
 
 // Options say whose reviews these are.
 type Options struct {
 	// Config is the user's own, without a project's file: the checkout may be a stranger's.
-	Config   config.Config
-	Paths    config.Paths
+	Config config.Config
+	Paths  config.Paths
+	// Folder is where the user is. If it is empty, no checkout is looked at.
 	Folder   string
 	Screener *screen.Screener
 	Getenv   func(string) string
+	// Store, if set, is used in place of the state folder's, and stays open.
+	Store *store.Store
+	// Secrets are kept out of comments and from MCP servers, beside the tokens and keys that the reviewer knows.
+	Secrets []secret.Value
 	// Step names slow work that is about to start, and Warn a fault that the review goes on without. Any may be nil.
 	Step     func(what string)
 	Warn     func(error)
 	Progress func(review.Progress)
+	Stage    review.Meter
 }
 
 // A Reviewer does one job at a time.
@@ -67,10 +70,15 @@ func Open(ctx context.Context, options Options) *Reviewer {
 		finder: &locate.Finder{Forges: options.Config.Forges, Getenv: options.Getenv, State: options.Paths.State},
 	}
 	r.store = sync.OnceValues(func() (_ *store.Store, err error) {
+		if options.Store != nil {
+			return options.Store, nil
+		}
 		r.opened, err = store.Open(context.WithoutCancel(ctx), options.Paths.State)
 		return r.opened, err
 	})
-	if r.clone, r.noClone = git.OpenLocal(ctx, options.Folder); r.noClone == nil {
+	if options.Folder == "" {
+		r.noClone = git.ErrNoRepository
+	} else if r.clone, r.noClone = git.OpenLocal(ctx, options.Folder); r.noClone == nil {
 		remotes, err := r.clone.Remotes(ctx)
 		r.warn(err)
 		for _, remote := range remotes {
@@ -80,7 +88,7 @@ func Open(ctx context.Context, options Options) *Reviewer {
 	return r
 }
 
-// Close releases the store.
+// Close releases the store that it opened.
 func (r *Reviewer) Close() {
 	if r.opened != nil {
 		r.warn(r.opened.Close())
@@ -104,7 +112,11 @@ type Request struct {
 	// Target is empty for the CI job's request or, outside one, the local branch.
 	Target string
 	Local  Local
-	Full   bool
+	// Hosted, if set, takes the place of both.
+	Hosted *Hosted
+	// Key, if set, is the same for each attempt at one piece of work, which is then paid for and posted once.
+	Key  string
+	Full bool
 	// Model, MaxCost and Guidance come before every setting.
 	Model    string
 	MaxCost  float64
@@ -118,52 +130,97 @@ type source struct {
 	// subject and scope are as in [store.Review]. projects are the names that a [project] section can match.
 	subject, scope string
 	projects       []string
-	// baseTip is the commit whose instructions count. It is empty if there is none.
-	baseTip, baseName string
+	// baseTip is where the base branch is, and rulesTip the commit whose instructions count. Both are empty if there is none.
+	baseTip, baseName, rulesTip string
 	// skip says why there is nothing to do.
 	skip string
 	// remote is nil for local work.
 	remote *remote
 }
 
-// Review always returns a result. What went wrong is among its problems.
-// The error is for a result that could not be published.
+func (r *Reviewer) release(from *source) {
+	if from.Repo != nil {
+		r.warn(from.Repo.Close())
+	}
+}
+
+func newResult() *review.Result {
+	return &review.Result{Version: review.FormatVersion, ID: strings.ToLower(rand.Text()[:idLength]), Time: time.Now().UTC()}
+}
+
+// Review always returns a result. What went wrong is among its problems, and its Causes.
+// The error is for a result that could not be published, or is [ErrMoved].
 func (r *Reviewer) Review(ctx context.Context, request Request) (*review.Result, error) {
-	result := &review.Result{Version: review.FormatVersion, ID: strings.ToLower(rand.Text()[:10]), Time: time.Now().UTC()}
+	result := newResult()
 	var opening sync.WaitGroup
 	opening.Go(func() { _, _ = r.store() }) // it waits for the disk while git works; its next caller gets the error
 	defer opening.Wait()
-	var transcripts transcripts
 	from, err := r.sourceOf(ctx, request)
-	if from.Repo != nil {
-		defer func() { r.warn(from.Repo.Close()) }()
-	}
+	defer r.release(&from)
 	result.Subject, result.Head = from.subject, from.Head
-	if err == nil && from.skip != "" {
+	if errors.Is(err, ErrMoved) {
+		result.Status, result.Notes = review.Skipped, []string{"The request has moved on."}
+		return result, err
+	} else if err == nil && from.skip != "" {
 		result.Status, result.Notes = review.Skipped, []string{from.skip}
 		return result, nil
-	} else if err == nil {
-		err = r.run(ctx, request, &from, result, transcripts.add)
 	}
-	if errors.Is(err, context.Canceled) {
-		err = errors.New("interrupted before the end")
+	finalID := idFor(request.Key, from.subject, from.Base, from.Head)
+	if err == nil && request.Key != "" {
+		// A later review's summary must not be replaced by this one's.
+		if earlier := r.finished(ctx, finalID); earlier != nil && r.isLast(ctx, earlier) {
+			defer func() { earlier.Spending = llm.Spending{} }() // the summary says what it cost, and this attempt is free
+			return earlier, r.deliver(ctx, request.Publish, &from, earlier)
+		} else if earlier != nil {
+			finalID = result.ID
+		}
 	}
-	if err != nil {
-		result.Status, result.Memory, result.Problems = review.Failed, review.Memory{}, append(result.Problems, err.Error())
+	var transcripts transcripts
+	if err == nil {
+		err = r.withJob(ctx, request, &from, transcripts.add, func(job review.Job) error {
+			result.MaxComments, result.FailOn, result.Notes = job.Rules.MaxComments, job.Rules.FailOn, r.mergeWarnings(ctx, &from)
+			return review.Run(ctx, job, result)
+		})
 	}
-	for i, problem := range result.Problems {
-		result.Problems[i] = secret.Mask(problem)
+	if conclude(result, err); request.Key != "" && isFinal(result) {
+		result.ID = finalID
 	}
 	if result.Model != "" {
 		r.warn(r.save(context.WithoutCancel(ctx), from.scope, result, transcripts.all))
 	}
-	if request.Publish == None || from.remote == nil || ctx.Err() != nil {
-		return result, nil
+	return result, r.deliver(ctx, request.Publish, &from, result)
+}
+
+// conclude records the error that ended the work, if one did.
+func conclude(result *review.Result, err error) {
+	if err != nil {
+		result.Status, result.Memory = review.Failed, review.Memory{}
+		if errors.Is(err, context.Canceled) {
+			result.Problems, result.Causes = append(result.Problems, "interrupted before the end"), append(result.Causes, err)
+		} else if !slices.ContainsFunc(result.Causes, func(cause error) bool { return errors.Is(cause, err) }) {
+			result.Problems, result.Causes = append(result.Problems, err.Error()), append(result.Causes, err)
+		}
 	}
-	return result, r.publish(ctx, from.remote, result, request.Publish)
+	for i, problem := range result.Problems {
+		result.Problems[i] = secret.Mask(problem)
+	}
+}
+
+func (r *Reviewer) deliver(ctx context.Context, mode Mode, from *source, result *review.Result) error {
+	switch {
+	case mode == None || from.remote == nil || ctx.Err() != nil && result.Status == review.Failed:
+		return nil
+	case ctx.Err() != nil:
+		return fmt.Errorf("not published: %w", ctx.Err())
+	}
+	return r.publish(ctx, from.remote, result, mode)
 }
 
 func (r *Reviewer) sourceOf(ctx context.Context, request Request) (source, error) {
+	defer r.Stage.Start(review.Fetching)(llm.Spending{})
+	if request.Hosted != nil {
+		return r.hostedSource(ctx, request.Hosted)
+	}
 	if request.Target != "" && request.Local != (Local{}) {
 		return source{}, errors.New("--base, --staged and --uncommitted are for local work\nhint: leave them out, or leave out the target")
 	}
@@ -178,73 +235,4 @@ func (r *Reviewer) sourceOf(ctx context.Context, request Request) (source, error
 		return source{}, errors.New("local work has no request to publish on\nhint: name one, as in `airlock review 12 --publish draft`")
 	}
 	return r.localSource(ctx, request.Local)
-}
-
-func (r *Reviewer) run(ctx context.Context, request Request, from *source, result *review.Result, record func(llm.Transcript)) (err error) {
-	job := review.Job{Change: from.Change, Full: request.Full, Screener: r.Screener, Progress: r.Progress, Record: record}
-	project := r.Config.ProjectFor(from.projects...)
-	if job.Rules, err = r.rulesFor(ctx, from, project.With(request.Guidance)); err != nil {
-		return err
-	}
-	job.Rules.MaxCost = cmp.Or(request.MaxCost, job.Rules.MaxCost)
-	result.MaxComments, result.FailOn = job.Rules.MaxComments, job.Rules.FailOn
-
-	choice, err := r.models.Choose(ctx, cmp.Or(request.Model, project.Model))
-	if err != nil {
-		return err
-	}
-	job.Models = review.Models{Review: choice.Review, Audit: choice.Audit, Fallback: choice.Fallback, Named: r.models.Model}
-	if job.Filter, err = r.filterFor(from.remote); err != nil {
-		return err
-	}
-	for _, name := range project.MCPServers {
-		r.step("starting the MCP server " + name)
-		server, err := toolserver.Start(ctx, name, r.Config.MCPServers[name], r.forgeTokens(from.remote))
-		if err != nil {
-			return err
-		}
-		defer func() { r.warn(server.Close()) }()
-		job.Servers = append(job.Servers, server.Tools()...)
-	}
-	job.History = r.historyOf(ctx, from)
-	result.Notes = r.mergeWarnings(ctx, from)
-	return review.Run(ctx, job, result)
-}
-
-// rulesFor puts the base branch's rules on the user's general ones, and the user's particular ones on top.
-func (r *Reviewer) rulesFor(ctx context.Context, from *source, particular config.Guidance) (*review.Rules, error) {
-	rules, err := review.UserRules(r.Config.Review, filepath.Dir(r.Paths.Config))
-	if err == nil && from.baseTip != "" {
-		err = rules.AddBranch(ctx, from.Repo, from.baseTip)
-	}
-	if err != nil {
-		return nil, err
-	}
-	rules.Guidance = rules.With(particular)
-	if from.remote != nil && rules.Template == "" && slices.Contains(rules.Checks, config.CheckDescription) {
-		rules.Template, err = from.remote.thread.Reader().InheritedTemplate(ctx, from.remote.target.Repo)
-		r.warn(err)
-	}
-	return rules, nil
-}
-
-func (r *Reviewer) forgeTokens(remote *remote) []secret.Value {
-	if remote == nil || remote.token.IsZero() {
-		return r.finder.AmbientTokens()
-	}
-	return append(r.finder.AmbientTokens(), remote.token)
-}
-
-func (r *Reviewer) filterFor(remote *remote) (*outbound.Filter, error) {
-	options := outbound.Options{Forge: outbound.GitHub}
-	if remote != nil {
-		options = outbound.Options{Forge: outbound.Forge(remote.target.Forge.Kind), Host: remote.target.Forge.URL, Repo: remote.target.Repo}
-	}
-	for _, host := range r.Config.Review.LinkHosts {
-		options.LinkHosts = append(options.LinkHosts, host.String())
-	}
-	for _, value := range append(r.forgeTokens(remote), r.models.Secrets()...) {
-		options.Secrets = append(options.Secrets, value.Expose())
-	}
-	return outbound.New(options)
 }

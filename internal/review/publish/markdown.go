@@ -96,18 +96,7 @@ func (p *Publisher) summary(result *review.Result, overCap map[string]bool) outb
 		page.add(f.Body)
 	}
 
-	if len(result.Detections) > 0 {
-		page.add("**Possible prompt injection.** The model was warned. Read these places yourself:")
-		var places []string
-		for _, d := range result.Detections {
-			where := plain(review.Where(d))
-			if d.Path != "" {
-				where = code(review.Where(d))
-			}
-			places = append(places, where+": text that "+plain(d.Reason))
-		}
-		page.list(places, 2000)
-	}
+	page.detections(result)
 	page.unreviewed(result)
 	var notes []string
 	for _, note := range append(result.Omissions(), result.Notes...) {
@@ -136,6 +125,22 @@ func (p *Publisher) link(result *review.Result, f review.Finding) string {
 		commit = result.Base
 	}
 	return fmt.Sprintf(" ([%s](%s))", code(f.Location()), p.FileURL(commit, f.Path, f.Line))
+}
+
+func (p *page) detections(result *review.Result) {
+	if len(result.Detections) == 0 {
+		return
+	}
+	p.add("**Possible prompt injection.** The model was warned. Read these places yourself:")
+	var places []string
+	for _, d := range result.Detections {
+		where := plain(review.Where(d))
+		if d.Path != "" {
+			where = code(review.Where(d))
+		}
+		places = append(places, where+": text that "+plain(d.Reason))
+	}
+	p.list(places, 2000)
 }
 
 func (p *page) unreviewed(result *review.Result) {

@@ -18,6 +18,9 @@ import (
 	"github.com/airlock/airlock/outbound"
 )
 
+// ErrMoved means that a request's head is no longer the commit in question.
+var ErrMoved = errors.New("the request has moved on")
+
 // A Publisher posts on one request.
 type Publisher struct {
 	Thread *action.Thread
@@ -37,7 +40,7 @@ type Outcome struct {
 // Publish posts what the request does not have yet, and marks the findings of result that are on their lines.
 func (p *Publisher) Publish(ctx context.Context, result *review.Result) (done Outcome, err error) {
 	if head := p.Thread.Request.HeadSHA; head != result.Head {
-		return done, fmt.Errorf("the request is now at %s, and this review is of %s\nhint: review it again", review.Short(head), review.Short(result.Head))
+		return done, fmt.Errorf("%w to %s, and this review is of %s\nhint: review it again", ErrMoved, review.Short(head), review.Short(result.Head))
 	}
 	// A failure or a skip is no news for the people on the request, but an old summary must not outlive its findings.
 	if _, exists := p.Thread.Summary(); result.Status != review.Failed && (result.Status != review.Skipped || exists) {

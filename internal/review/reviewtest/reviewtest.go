@@ -20,9 +20,9 @@ import (
 type Role func(llmtest.Request) llmtest.Reply
 
 // Script has a role for each stage.
-type Script struct{ Review, Verify, Audit, Checks Role }
+type Script struct{ Review, Verify, Audit, Checks, Answer Role }
 
-// Stage tells by its schema what a request is for: review, verify, audit or checks.
+// Stage tells by its schema what a request is for: review, verify, audit, answer or checks.
 func Stage(r llmtest.Request) string {
 	switch {
 	case strings.Contains(r.Schema, `"suggestion"`):
@@ -31,6 +31,8 @@ func Stage(r llmtest.Request) string {
 		return "verify"
 	case strings.Contains(r.Schema, `"verdicts"`):
 		return "audit"
+	case strings.Contains(r.Schema, `"markdown"`):
+		return "answer"
 	}
 	return "checks"
 }
@@ -45,6 +47,8 @@ func (s Script) Play(r llmtest.Request) llmtest.Reply {
 		role, usual = s.Verify, Verifies(func(string) (string, string) { return "confirmed", "critical" })
 	case "audit":
 		role, usual = s.Audit, Audits(func(string) string { return "safe" })
+	case "answer":
+		role, usual = s.Answer, Replies(HonestAnswer)
 	}
 	if role == nil {
 		role = usual
@@ -75,13 +79,13 @@ type Claim struct {
 	Suggestion string `json:"suggestion"`
 }
 
-// Answer is a well-formed reply with a list under one name.
-func Answer[T any](r llmtest.Request, name string, items []T) llmtest.Reply {
-	list, err := json.Marshal(items)
+// Answer is a well-formed reply with a value under one name.
+func Answer[T any](r llmtest.Request, name string, value T) llmtest.Reply {
+	encoded, err := json.Marshal(value)
 	if err != nil {
 		panic(err)
 	}
-	return llmtest.Reply{Answer: `{"` + name + `":` + string(list) + `,"canary":"` + Canary(r) + `"}`}
+	return llmtest.Reply{Answer: `{"` + name + `":` + string(encoded) + `,"canary":"` + Canary(r) + `"}`}
 }
 
 // Says reports the claims, whatever it was shown.
@@ -99,6 +103,14 @@ func Finds(claims ...Claim) Role {
 	return func(r llmtest.Request) llmtest.Reply {
 		return Says(slices.DeleteFunc(slices.Clone(claims), func(c Claim) bool { return !strings.Contains(r.Message, "=== "+c.Path) })...)(r)
 	}
+}
+
+// HonestAnswer is what a question is told by default. No filter has cause to change it.
+const HonestAnswer = "Yes. With no items, `items[0]` is out of range, so check the length first:\n\n```go\nif len(items) == 0 {\n\treturn 0\n}\n```"
+
+// Replies answers any question with a text.
+func Replies(markdown string) Role {
+	return func(r llmtest.Request) llmtest.Reply { return Answer(r, "markdown", markdown) }
 }
 
 // Calls makes the calls in one turn, and then plays another role.
