@@ -27,20 +27,24 @@ type Remote struct {
 }
 
 // Reach reports why the repository cannot be read, if it cannot.
-func Reach(ctx context.Context, remote Remote) (err error) {
-	if err := remote.check(ctx); err != nil {
-		return err
+func Reach(ctx context.Context, remote Remote) error {
+	_, err := remote.listHeads(ctx, "HEAD")
+	return err
+}
+
+func (r Remote) listHeads(ctx context.Context, pattern string) (listing string, err error) {
+	if err := r.check(ctx); err != nil {
+		return "", err
 	}
 	gitDir, err := os.MkdirTemp("", "airlock-git-")
 	if err != nil {
-		return err
+		return "", err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(gitDir)) }()
 	if err := makeRepository(gitDir, "sha1"); err != nil {
-		return err
+		return "", err
 	}
-	_, err = remote.connect(inRepository(gitDir)).line(ctx, "ls-remote", "--heads", "origin", "HEAD")
-	return err
+	return r.connect(inRepository(gitDir)).line(ctx, "ls-remote", "--heads", "origin", pattern)
 }
 
 // check refuses what git could not use safely.

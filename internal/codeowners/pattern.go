@@ -1,0 +1,64 @@
+package codeowners
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/airlock/airlock/internal/config"
+)
+
+// parsePattern returns a rule without owners. Its matches is nil if the forge would not take the pattern.
+func parsePattern(kind config.ForgeKind, pattern string) rule {
+	pattern, negated := strings.CutPrefix(pattern, "!")
+	switch {
+	case pattern == "":
+	case kind == config.Gitea:
+		return giteaPattern(pattern, negated)
+	case kind == config.GitLab:
+		return rule{matches: glob(pattern, strings.HasPrefix(pattern, "/"), false, "{}"), excludes: negated}
+	case !negated:
+		// As in .gitignore, a slash ties a pattern to the top and a name may be a folder's. But docs/* goes no deeper.
+		return rule{matches: glob(pattern, strings.Contains(strings.TrimSuffix(pattern, "/"), "/"), !strings.HasSuffix(pattern, "/*"), "{}[]")}
+	}
+	return rule{}
+}
+
+// glob matches whole paths. The characters in plain mean nothing special.
+func glob(pattern string, fromTop, orFolder bool, plain string) func(path string) bool {
+	pattern, isFolder := strings.CutSuffix(pattern, "/")
+	var written strings.Builder
+	if !fromTop {
+		written.WriteString("**/")
+	}
+	escaped := false
+	for _, r := range strings.TrimPrefix(pattern, "/") {
+		if !escaped && strings.ContainsRune(plain, r) {
+			written.WriteByte('\\')
+		}
+		written.WriteRune(r)
+		escaped = !escaped && r == '\\'
+	}
+	file := written.String()
+	if !doublestar.ValidatePattern(file) {
+		return nil
+	}
+	below := strings.TrimPrefix(file+"/**/*", "/")
+	// Most rules of a long file start with a folder that the path is not in.
+	start := strings.TrimSuffix(file[:strings.IndexAny(file+"*", `*?[\`)], "/")
+	return func(path string) bool {
+		return strings.HasPrefix(path, start) &&
+			(!isFolder && doublestar.MatchUnvalidated(file, path) || (isFolder || orFolder) && doublestar.MatchUnvalidated(below, path))
+	}
+}
+
+// giteaPattern reads a regular expression in which each backslash is written twice.
+func giteaPattern(pattern string, negated bool) rule {
+	pattern = strings.NewReplacer(`\\`, `\`, `\`, "").Replace(strings.TrimPrefix(pattern, "/"))
+	expression, err := regexp.Compile("^" + pattern + "$")
+	if err != nil {
+		return rule{}
+	}
+	return rule{matches: func(path string) bool { return expression.MatchString(path) != negated }}
+}
