@@ -1,0 +1,57 @@
+// Package webhook checks that a delivery comes from a forge, and says what happened there.
+//
+// Call [Precheck], read at most [MaxBody] bytes, then call [Verify] and [Decode]. The caller's route chooses the kind
+// of forge, never a header. A verified delivery may still be a repeat, or be late: ask the forge how things stand.
+package webhook
+
+import (
+	"time"
+
+	"github.com/airlock/airlock/internal/forge"
+)
+
+// MaxBody is the most that GitHub and GitLab send.
+const MaxBody = 25 << 20
+
+// Kind is what happened.
+type Kind string
+
+const (
+	// RequestChanged means that a request was opened, reopened, pushed to or marked as ready.
+	RequestChanged Kind = "request_changed"
+	// RequestClosed means that a request was closed or merged.
+	RequestClosed Kind = "request_closed"
+	// RequestCommented is a new comment on a request or one of its lines, and never a system or internal note.
+	RequestCommented Kind = "request_commented"
+	// IssueOpened is a new issue that is not confidential.
+	IssueOpened Kind = "issue_opened"
+	// IssueChanged means that an issue was edited, labelled, closed, reopened, deleted, moved or made confidential.
+	IssueChanged Kind = "issue_changed"
+	// Pushed is a new head of the default branch.
+	Pushed Kind = "pushed"
+	// Installed means that the GitHub App was given a repository.
+	Installed Kind = "installed"
+	// Removed means that a repository was deleted or taken from the App. With only Repo.Installation set, all of
+	// that installation's were.
+	Removed Kind = "removed"
+)
+
+// Event is one thing that happened. Only Comment.Body holds a stranger's prose.
+type Event struct {
+	Kind Kind
+	// Delivery is never empty, and is shared by the events of one delivery. Gitea makes a new one for a replay.
+	Delivery string
+	// Repo has no DefaultBranch if it was given to or taken from the App.
+	Repo   forge.Repository
+	Number int
+	Sender forge.User
+	// Author opened the issue or request. GitLab gives only the ID, unless the author is the sender.
+	Author forge.User
+	// Head is the head commit of the request or the default branch. It may be empty for a comment or a closed request.
+	Head  string
+	Draft bool
+	// Updated is when the issue or request last changed, if the forge says.
+	Updated time.Time
+	// Comment has its ID, Author and Body, and its Path if the forge says that it is on a line.
+	Comment forge.Comment
+}
