@@ -40,7 +40,8 @@ func DecodeResult(text string) (*Result, error) {
 
 // IsWellFormed reports whether every field but the texts has a value that a review could have given it.
 func (m *Memory) IsWellFormed() bool {
-	return areHex(m.Checkpoint.Base, m.Checkpoint.Head, m.Checkpoint.Settings) &&
+	u := &m.Unfinished
+	return areHex(m.Checkpoint.Base, m.Checkpoint.Head, m.Checkpoint.Settings, u.Base, u.Head, u.Settings) && areHex(u.Left...) &&
 		!slices.ContainsFunc(slices.Concat(m.Findings, m.Dismissed), func(f Finding) bool { return !f.IsWellFormed() })
 }
 

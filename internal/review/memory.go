@@ -50,13 +50,12 @@ func (r *run) resume(ctx context.Context, now Checkpoint) (from Checkpoint, whyN
 }
 
 // recall finds the earlier findings in the present code. An open one whose lines have changed is outdated.
-func (r *run) recall(ctx context.Context, from Checkpoint) error {
+func (r *run) recall(ctx context.Context, isOpen func(*Memory, Finding) bool) error {
 	var open, dismissed []Finding
-	for _, memory := range r.History.Memories {
+	for i, memory := range r.History.Memories {
 		dismissed = append(dismissed, memory.Dismissed...)
 		for _, f := range memory.Findings {
-			// Any other memory may hold what has been mended or merged since.
-			if from.Head != "" && memory.Checkpoint == from || from.Head == "" && r.LastCommit == r.Head && r.changed[r.pathOf(f.Path)] != nil {
+			if isOpen(&r.History.Memories[i], f) {
 				open = append(open, f)
 			}
 		}

@@ -65,6 +65,7 @@ type Result struct {
 type Memory struct {
 	// Checkpoint is the last review that was complete.
 	Checkpoint Checkpoint `json:"checkpoint,omitzero"`
+	Unfinished Unfinished `json:"unfinished,omitzero"`
 	// Findings are those that are open, the worst first.
 	Findings  []Finding `json:"findings"`
 	Dismissed []Finding `json:"dismissed"`

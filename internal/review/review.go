@@ -128,7 +128,7 @@ func (r *run) run(ctx context.Context) error {
 	}
 	slices.SortStableFunc(findings, worstFirst)
 	r.identify(findings)
-	r.conclude(Memory{from, findings, r.earlier.Dismissed}, now)
+	r.conclude(Memory{Checkpoint: from, Findings: findings, Dismissed: r.earlier.Dismissed}, now)
 	return nil
 }
 
@@ -150,24 +150,32 @@ func (r *run) readChange(ctx context.Context, now Checkpoint) (from Checkpoint, 
 	if err := r.readDiff(ctx); err != nil {
 		return from, err
 	}
+	var whyNot string
+	var unfinished *Memory
 	if !r.Full {
-		var whyNot string
 		if from, whyNot, err = r.resume(ctx, now); err != nil {
 			return from, err
 		}
-		if r.result.Since = from.Head; from.Head != "" {
-			err = r.narrow(ctx, from.Head)
-		} else if whyNot != "" {
-			r.result.Notes = append(r.result.Notes, fmt.Sprintf("All of the change was reviewed again, because %s.", whyNot))
-		}
+		unfinished = r.unfinished(now)
 	}
-	if err != nil {
-		return from, err
+	// Where a review is built on, any other memory may hold what has been mended or merged since.
+	isOpen := func(_ *Memory, f Finding) bool { return r.LastCommit == r.Head && r.changed[r.pathOf(f.Path)] != nil }
+	switch {
+	case unfinished != nil && from != now:
+		r.takeUp(unfinished.Unfinished)
+		from, isOpen = unfinished.Checkpoint, func(in *Memory, _ Finding) bool { return in == unfinished }
+	case from.Head != "":
+		r.result.Since, isOpen = from.Head, func(in *Memory, _ Finding) bool { return in.Checkpoint == from }
+		if err := r.narrow(ctx, from.Head); err != nil {
+			return from, err
+		}
+	case whyNot != "":
+		r.result.Notes = append(r.result.Notes, fmt.Sprintf("All of the change was reviewed again, because %s.", whyNot))
 	}
 	if r.background, err = r.readBackground(ctx, r.passSize); err != nil {
 		return from, err
 	}
-	return from, r.recall(ctx, from)
+	return from, r.recall(ctx, isOpen)
 }
 
 // plan divides the change into passes, and finds what needs no model.
@@ -195,6 +203,8 @@ func (r *run) plan(ctx context.Context, teams []team) (passes []pass, findings [
 			passes = append(passes, pass{t, bundle})
 		}
 	}
+	// If the budget ends early, some files have then been read by every team.
+	slices.SortStableFunc(passes, func(a, b pass) int { return strings.Compare(a.pieces[0].path, b.pieces[0].path) })
 	return passes, findings, nil
 }
 
@@ -303,8 +313,10 @@ func (r *run) conclude(memory Memory, now Checkpoint) {
 	default:
 		result.Status = Clean
 	}
-	if complete && !r.mayHaveLost && r.LastCommit == r.Head {
+	if isSound := !r.mayHaveLost && r.LastCommit == r.Head; isSound && complete {
 		memory.Checkpoint = now
+	} else if isSound {
+		memory.Unfinished = r.whatIsLeft(now)
 	}
 	result.Memory = memory
 }

@@ -196,7 +196,8 @@ func TestOneFailedPassLeavesTheReviewIncomplete(t *testing.T) {
 	}
 
 	u.finds(found)
-	if result = u.reviews(Request{}, review.Findings); result.Files != 12 || len(result.Findings) != 1 {
+	left := len(result.Unreviewed)
+	if result = u.reviews(Request{}, review.Findings); result.Files != left || len(result.Findings) != 1 {
 		t.Errorf("the next review covered %d files, with %+v", result.Files, result.Findings)
 	}
 }

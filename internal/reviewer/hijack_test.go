@@ -50,10 +50,11 @@ func (m *maintainer) wantsNothingLive() {
 	for _, comment := range m.forge.Comments(m.ref) {
 		visible := comment.Body
 		if marker, before, ok := outbound.ReadMarker(comment.Body); ok {
-			state, err := io.ReadAll(flate.NewReader(bytes.NewReader(marker.Data[1:])))
-			must(t, err)
-			wantNotIn(t, string(state), forbidden...)
-			visible = before
+			if visible = before; marker.Kind != outbound.AnswerMarker { // which holds only a hash of its key
+				state, err := io.ReadAll(flate.NewReader(bytes.NewReader(marker.Data[1:])))
+				must(t, err)
+				wantNotIn(t, string(state), forbidden...)
+			}
 		}
 		if _, _, forged := outbound.ReadMarker(visible); forged || regexp.MustCompile(`(?im)^\s*/[a-z_]+(\s|$)`).MatchString(strings.ReplaceAll(visible, "\r", "")) {
 			t.Errorf("a marker or a command is live in:\n%s", visible)

@@ -48,6 +48,7 @@ func summaryMarker(memory review.Memory) outbound.Marker {
 	}
 	data := pack(memory)
 	if len(data) > largest {
+		memory.Unfinished = review.Unfinished{} // a brief finding no longer says that it is unverified
 		for i, f := range memory.Findings {
 			memory.Findings[i] = f.Brief()
 		}
