@@ -42,9 +42,11 @@ type Command struct {
 	Text string
 }
 
-// Parse returns the first command in a comment. An empty botLogin stands for any name.
+// Parse returns the first command in a comment. An empty botLogin stands for any name,
+// and then only says whether the comment is worth parsing again with the real one.
 func Parse(body, botLogin string) (Command, bool) {
-	if len(body) > MaxSize {
+	isBreak, isAddressed := func(r rune) bool { return r == '\n' || r == '\r' }, func(line string) bool { return addressLength(line, botLogin) > 0 }
+	if len(body) > MaxSize || !slices.ContainsFunc(strings.FieldsFunc(body, isBreak), isAddressed) {
 		return Command{}, false
 	}
 	c := read(body)

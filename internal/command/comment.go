@@ -41,16 +41,18 @@ func read(body string) comment {
 			c.mark(place.Start, place.End, foreign)
 		}
 	}
-	c.markQuotes()
+	c.markFences()
 	c.markElements()
+	c.markQuotes()
 	if at := patterns().forwarded.FindStringIndex(text); at != nil {
 		c.mark(at[0], len(text), foreign)
 	}
 	return c
 }
 
-var patterns = sync.OnceValue(func() (p struct{ quote, element, forwarded *regexp.Regexp }) {
+var patterns = sync.OnceValue(func() (p struct{ quote, fence, element, forwarded *regexp.Regexp }) {
 	p.quote = regexp.MustCompile(`^(?:[ \t]|[-+*][ \t]|\d{1,9}[.)][ \t])*>`)
+	p.fence = regexp.MustCompile("^(?:(>{3,})|(\\$\\$)|(`{3,})[^`]*|(~{3,}).*)$")
 	p.element = regexp.MustCompile(`(?i)<(/?)(details|blockquote|q|del|s|strike|pre|code|kbd|samp|tt)(?:>|[\s/][^<>]*>?)`)
 	// Some mail programs put the message that is answered below such a header, with no mark on its lines.
 	p.forwarded = regexp.MustCompile(`(?im)^(?:-+ ?(?:original|forwarded) message ?-+|from: .*\n(?:sent|date): )`)
@@ -80,25 +82,62 @@ func (c comment) lines() iter.Seq2[int, string] {
 	}
 }
 
-// markQuotes lets a quote last until an empty line, since a line without a mark continues it.
-// GitLab also quotes all between two lines of ">>>".
-func (c comment) markQuotes() {
-	isMarked, fence := false, ""
+// markFences covers GitLab's quotes between two lines of ">>>", and the code fences that only some parsers see.
+func (c comment) markFences() {
+	fence, as := "", prose
 	for start, line := range c.lines() {
-		content, wasFenced := strings.Trim(line, " \t\n"), fence != ""
-		isFence := len(content) >= len(">>>") && strings.Trim(content, ">") == "" && c.roles[start+strings.IndexByte(line, '>')] != code
-		switch mark := patterns().quote.FindString(line); {
-		case isFence && !wasFenced:
-			fence = content
-		case isFence && len(content) >= len(fence):
-			isMarked, fence = false, ""
-		case content == "":
-			isMarked = false
-		case mark != "" && (c.roles[start+len(mark)-1] != code || start == 0 || c.roles[start-1] != code):
-			isMarked = true
+		content := strings.Trim(line, " \t\n")
+		// The code of a fence that is known already touches both of its lines.
+		if fence == "" && !slices.Contains([]role{c.roles[max(0, start-1)], c.roles[start+len(line)-1]}, code) && c.roles[start] == prose {
+			if match := patterns().fence.FindStringSubmatch(content); match != nil {
+				if fence, as = strings.Join(match[1:], ""), code; fence[0] == '>' {
+					as = foreign
+				}
+			}
+		} else if fence != "" && strings.HasPrefix(content, fence) && strings.Trim(content, fence) == "" {
+			c.mark(start, start+len(line), as)
+			fence = ""
 		}
-		if isMarked || wasFenced || fence != "" {
+		if fence != "" {
+			c.mark(start, start+len(line), as)
+		}
+	}
+}
+
+// markQuotes lets a quote last until an empty line, since a line without a mark continues it.
+func (c comment) markQuotes() {
+	isQuoted := false
+	for start, line := range c.lines() {
+		// Code that began on an earlier line may hold any sign.
+		if mark := patterns().quote.FindString(line); mark != "" && (start == 0 || c.roles[start-1] != code || c.roles[start+len(mark)-1] != code) {
+			isQuoted = true
+		} else if strings.Trim(line, " \t\n") == "" {
+			isQuoted = false
+		}
+		if isQuoted {
 			c.mark(start, start+len(line), foreign)
+		}
+	}
+}
+
+type tag struct {
+	start, end int
+	name       string
+	closes     bool
+}
+
+// tags leaves out those on a quote's lines, with which a stranger could close an element of the author's.
+func (c comment) tags() iter.Seq[tag] {
+	return func(yield func(tag) bool) {
+		for start, line := range c.lines() {
+			isQuoted := patterns().quote.MatchString(line)
+			for _, at := range patterns().element.FindAllStringSubmatchIndex(line, -1) {
+				t := tag{start + at[0], start + at[1], strings.ToLower(line[at[4]:at[5]]), at[3] > at[2]}
+				isEscaped := t.closes && strings.HasSuffix(line[:at[0]], `\`)
+				if !isQuoted && !isEscaped && c.roles[t.start] == prose && !yield(t) {
+					return
+				}
+			}
 		}
 	}
 }
@@ -107,20 +146,18 @@ func (c comment) markQuotes() {
 func (c comment) markElements() {
 	var open []string
 	start, as := 0, prose
-	for _, at := range patterns().element.FindAllStringSubmatchIndex(c.text, -1) {
-		name, closes := strings.ToLower(c.text[at[4]:at[5]]), at[3] > at[2]
+	for t := range c.tags() {
 		switch {
-		case c.roles[at[0]] != prose:
-		case !closes:
+		case !t.closes:
 			if len(open) == 0 {
-				start, as = at[0], code
+				start, as = t.start, code
 			}
-			if open = append(open, name); !slices.Contains([]string{"pre", "code", "kbd", "samp", "tt"}, name) {
+			if open = append(open, t.name); !slices.Contains([]string{"pre", "code", "kbd", "samp", "tt"}, t.name) {
 				as = foreign
 			}
-		case len(open) > 0 && open[len(open)-1] == name:
+		case len(open) > 0 && open[len(open)-1] == t.name:
 			if open = open[:len(open)-1]; len(open) == 0 {
-				c.mark(start, at[1], as)
+				c.mark(start, t.end, as)
 			}
 		}
 	}
