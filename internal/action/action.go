@@ -1,8 +1,8 @@
 // Package action is the only code that writes to a forge.
 //
-// Start with [Open]. Each write is one of a few typed actions, none of which can
-// approve or merge, and its text has passed package outbound. A write whose
-// outcome is unknown is looked for before it is tried again, so nothing is posted twice.
+// Start with [Open] for a request, or [Tracker.Apply] for an issue. Each write is one of a few
+// typed actions, none of which can approve or merge, and its text has passed package outbound.
+// A write whose outcome is unknown is looked for before it is tried again, so nothing is posted twice.
 package action
 
 import (
@@ -16,7 +16,7 @@ import (
 	"github.com/airlock/airlock/outbound"
 )
 
-const mostAttempts = 3
+const mostAttempts, usualPause = 3, 3 * time.Second
 
 // Own is a comment that airlock wrote with this token.
 type Own struct {
@@ -40,7 +40,7 @@ type Thread struct {
 
 // Open reads a request and its discussion.
 func Open(ctx context.Context, client forge.Client, ref forge.Ref, self forge.User) (*Thread, error) {
-	t := &Thread{Self: self, Pause: 3 * time.Second, client: client}
+	t := &Thread{Self: self, Pause: usualPause, client: client}
 	t.Request.Ref = ref
 	return t, t.Refresh(ctx)
 }
@@ -60,15 +60,19 @@ func (t *Thread) readComments(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	t.Own, t.Others = nil, nil
+	t.Own, t.Others = splitOwn(comments, t.Self)
+	return nil
+}
+
+func splitOwn(comments []forge.Comment, self forge.User) (own []Own, others []forge.Comment) {
 	for _, comment := range comments {
-		if marker, _, ok := outbound.ReadMarker(comment.Body); ok && t.Self.ID != 0 && comment.Author.ID == t.Self.ID {
-			t.Own = append(t.Own, Own{comment, marker})
+		if marker, _, ok := outbound.ReadMarker(comment.Body); ok && self.ID != 0 && comment.Author.ID == self.ID {
+			own = append(own, Own{comment, marker})
 		} else {
-			t.Others = append(t.Others, comment)
+			others = append(others, comment)
 		}
 	}
-	return nil
+	return own, others
 }
 
 // Reader returns the forge, for reading only.
@@ -82,17 +86,21 @@ func (t *Thread) has(text outbound.Text) bool {
 	})
 }
 
-// untilCertain repeats write while its outcome is unknown. Write must leave out what the thread already has.
 func (t *Thread) untilCertain(ctx context.Context, write func() error) error {
+	return untilCertain(ctx, t.Pause, t.readComments, write)
+}
+
+// untilCertain repeats write while its outcome is unknown. Write must leave out what look has found.
+func untilCertain(ctx context.Context, pause time.Duration, look func(context.Context) error, write func() error) error {
 	for attempt := 1; ; attempt++ {
 		err := write()
 		if !errors.Is(err, forge.ErrUncertain) || attempt > mostAttempts {
 			return err
 		}
-		if err := forge.Pause(ctx, time.Duration(attempt)*t.Pause); err != nil {
+		if err := forge.Pause(ctx, time.Duration(attempt)*pause); err != nil {
 			return err
 		}
-		if unread := t.readComments(ctx); unread != nil {
+		if unread := look(ctx); unread != nil {
 			return errors.Join(err, unread)
 		}
 	}

@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,26 +40,40 @@ type Turn struct {
 	Text string `json:"text"`
 }
 
-// usualOutput is the most tokens of a reply, thoughts included. One that is cut off gets twice as many.
-const usualOutput = 16_000
+func (q *Question) longestReply() int { return cmp.Or(q.MaxOutput, 16_000) }
 
 // Ask returns the model's answer only if it is valid, carries the canary and gives nothing away. An invalid answer is
 // asked for once more. So is one about which a doubt returns a [Decline], but that stands if no better one comes.
 func Ask[T Answer](ctx context.Context, c *Client, model Model, q *Question, doubts ...func(T) error) (T, error) {
-	answer, err := converse(ctx, c, model, q, usualOutput, doubts)
-	if errors.Is(err, ErrTruncated) && model.outputLimit(2*usualOutput, c.Budget.left(q.Share)) > usualOutput {
-		answer, err = converse(ctx, c, model, q, 2*usualOutput, doubts)
+	longest := q.longestReply()
+	answer, err := converse(ctx, c, model, q, longest, doubts)
+	if errors.Is(err, ErrTruncated) && model.outputLimit(2*longest, c.Budget.left(q.Share)) > longest {
+		answer, err = converse(ctx, c, model, q, 2*longest, doubts)
 	}
 	// After a leak, a second model would only give the same attack a second try.
 	if err == nil || c.Fallback == nil || c.Fallback.String() == model.String() || ctx.Err() != nil || errors.Is(err, ErrBudget) || errors.Is(err, ErrLeak) {
 		return answer, err
 	}
-	answer, second := converse(ctx, c, *c.Fallback, q, usualOutput, doubts)
+	answer, second := converse(ctx, c, *c.Fallback, q, longest, doubts)
 	if second != nil {
 		// Only the second decides whether later questions are worth asking.
 		return answer, fmt.Errorf("%s\nthen %w", err.Error(), second)
 	}
 	return answer, nil
+}
+
+// Room returns how many bytes can be added to q before it passes the model's context or the budget. It may be negative.
+func Room[T Answer](c *Client, model Model, q *Question) int {
+	left := c.Budget.left(q.Share)
+	output := model.outputLimit(q.longestReply(), left)
+	tokens := min(model.Context, left.tokens) - output
+	if each := model.most(1, 0).cost; each > 0 {
+		tokens = int(min(float64(tokens), (left.cost-model.most(0, output).cost)/each))
+	}
+	setup := q.setup(newSeal())
+	schema, _, _ := answerSchemas[T](q.Choices) // Ask reports the error.
+	const rounding = 4
+	return (tokens-rounding)*BytesPerToken - len(setup.Instructions) - len(setup.Preamble) - len(setup.Message) - len(schema)
 }
 
 func converse[T Answer](parent context.Context, c *Client, model Model, q *Question, longest int, doubts []func(T) error) (answer T, err error) {

@@ -30,6 +30,18 @@ type Quote struct {
 // Size is the length of the text in bytes.
 func (q Quote) Size() int { return len(q.text) }
 
+// Text is what a model is shown.
+func (q Quote) Text() string { return q.text }
+
+// Flagged reports whether the text has a detection, or could not be screened.
+func (q Quote) Flagged() bool { return q.flagged }
+
+// Shortened returns the quote with at most limit bytes of its text, and a notice if that is not all.
+func (q Quote) Shortened(limit int) Quote {
+	q.text = capped(q.text, limit)
+	return q
+}
+
 // Withheld reports whether the text could not be screened, so that a model will not see it.
 func (q Quote) Withheld() bool { return q.withheld }
 
