@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/airlock/airlock/internal/diff"
 	"github.com/airlock/airlock/outbound"
@@ -24,7 +25,48 @@ func Pages[T any](read func(page int) (items []T, more bool, err error)) ([]T, e
 			return all, nil
 		}
 	}
-	return nil, fmt.Errorf("a list on the forge has more than %d pages\nhint: check that no proxy in front of it drops the query of an address", mostPages)
+	return nil, errEndlessList
+}
+
+var errEndlessList = errors.New("a list on the forge does not end, or has more than 1000 pages\n" +
+	"hint: check that no proxy in front of it drops the query of an address")
+
+// FirstItems is [Pages] for the start of a list.
+func FirstItems[T any](most int, read func(page int) (items []T, more bool, err error)) ([]T, error) {
+	if most <= 0 {
+		return nil, nil
+	}
+	return Pages(func(page int) ([]T, bool, error) {
+		items, more, err := read(page)
+		items = items[:min(len(items), most)]
+		most -= len(items)
+		return items, more && most > 0, err
+	})
+}
+
+// AnyPage reads pages until one holds what is looked for.
+func AnyPage(read func(page int) (found, more bool, err error)) (found bool, err error) {
+	_, err = Pages(func(page int) (_ []struct{}, more bool, err error) {
+		found, more, err = read(page)
+		return nil, more && !found, err
+	})
+	return found && err == nil, err
+}
+
+// Each converts every item of a list.
+func Each[From, To any](items []From, convert func(From) To) (converted []To) {
+	for _, item := range items {
+		converted = append(converted, convert(item))
+	}
+	return converted
+}
+
+// Moment returns a time that an answer may lack, in UTC so that equal ones compare equal.
+func Moment(moment *time.Time) time.Time {
+	if moment == nil {
+		return time.Time{}
+	}
+	return moment.UTC()
 }
 
 // OldestFirst sorts comments as [Reader.Comments] promises, and returns them.

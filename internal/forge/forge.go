@@ -24,7 +24,10 @@ type Instance struct {
 	Renew func(context.Context) (secret.Value, error)
 }
 
-// Ref names a pull or merge request.
+// Anonymous reports whether requests go without a token.
+func (i Instance) Anonymous() bool { return i.Token.IsZero() && i.Renew == nil }
+
+// Ref names a pull or merge request, or an issue.
 type Ref struct {
 	// Repo is OWNER/NAME, or on GitLab a longer path.
 	Repo   string

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/airlock/airlock/internal/secret"
 )
 
 // Refusal is an answer with a status from 400 up. It wraps [ErrNotFound], [ErrUnauthorized] or [ErrForbidden] if it is one.
@@ -42,12 +44,12 @@ func (r *Refusal) mentions(phrase string) bool {
 	return strings.Contains(strings.ToLower(r.answer), phrase)
 }
 
-func (t *transport) refusal(response *http.Response, answer []byte) *Refusal {
+func (t *transport) refusal(response *http.Response, answer []byte, token secret.Value) *Refusal {
 	const longestKept = 16 << 10
 	r := &Refusal{status: response.StatusCode, answer: string(answer[:min(len(answer), longestKept)])}
 	tokenHint := fmt.Sprintf("run `airlock auth login` for %s, or set the token's variable, using a token with %s", t.instance.URL, t.access)
-	if !t.instance.Token.IsZero() {
-		r.answer = strings.ReplaceAll(r.answer, t.instance.Token.Expose(), t.instance.Token.String())
+	if !token.IsZero() {
+		r.answer = strings.ReplaceAll(r.answer, token.Expose(), token.String())
 		tokenHint = "use a token with " + t.access
 	}
 	wait, told := waitAskedFor(response.Header, time.Now())
@@ -60,7 +62,7 @@ func (t *transport) refusal(response *http.Response, answer []byte) *Refusal {
 			r.wait = time.Minute
 		}
 		hint := "try again after " + time.Now().Add(r.wait).UTC().Format("15:04:05 UTC on 2 January")
-		if t.instance.Token.IsZero() {
+		if token.IsZero() {
 			hint += ", or get a higher limit with `airlock auth login`"
 		}
 		r.err = errors.New("the forge's rate limit is used up\nhint: " + hint)
@@ -68,7 +70,7 @@ func (t *transport) refusal(response *http.Response, answer []byte) *Refusal {
 		r.err = fmt.Errorf("%w: it is missing, mistyped or expired\nhint: %s", ErrUnauthorized, tokenHint)
 	case r.status == http.StatusForbidden:
 		r.err = fmt.Errorf("%w%s\nhint: %s", ErrForbidden, r.reason(), tokenHint)
-	case r.status == http.StatusNotFound:
+	case r.status == http.StatusNotFound, r.status == http.StatusGone:
 		r.err = fmt.Errorf("%w\nhint: check the repository and the number; if it is private, %s", ErrNotFound, tokenHint)
 	case r.passing():
 		r.err = fmt.Errorf("the forge answered %d\nhint: try again later", r.status)

@@ -20,7 +20,7 @@ type TrackerReader interface {
 	// Repositories returns those to which the token may write, without the archived ones.
 	// For a GitHub App's token it returns those of its installation.
 	Repositories(ctx context.Context) ([]Repository, error)
-	// File returns a file of the default branch, of at most 1 MiB, or [ErrNotFound].
+	// File returns a file of the default branch, or [ErrNotFound], or beyond 1 MiB [ErrLargeFile].
 	File(ctx context.Context, repo, path string) (string, error)
 	// Labels returns those that an issue of the repository can be given, also its owner's or group's.
 	Labels(ctx context.Context, repo string) ([]Label, error)
@@ -43,14 +43,15 @@ type TrackerReader interface {
 	OpenRequests(ctx context.Context, repo string, since time.Time) ([]Request, error)
 }
 
-// IssueWriter writes like a [Writer].
+// IssueWriter writes like a [Writer], and only to what [TrackerReader.Issue] returns. All but a comment may be repeated.
 type IssueWriter interface {
-	// AddLabels keeps the labels that the issue has, and creates none.
+	// AddLabels keeps the labels that the issue has, so it skips one that would replace another of its scope.
+	// It creates none: if the repository lacks one of the names, it adds nothing and returns [ErrNotFound].
 	AddLabels(ctx context.Context, ref Ref, labels []Label) error
 	// Assign keeps the assignees that the issue has. It returns [ErrNotAssignable] if the forge would not take login.
 	Assign(ctx context.Context, ref Ref, login string) error
 	CommentOnIssue(ctx context.Context, ref Ref, body outbound.Text) error
-	// CloseAsDuplicate closes an issue, with the forge's own mark for a duplicate if it has one.
+	// CloseAsDuplicate closes an issue, with the forge's own mark for a duplicate if it has one. It leaves a closed one alone.
 	CloseAsDuplicate(ctx context.Context, ref Ref, original Issue) error
 }
 

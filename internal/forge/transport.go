@@ -2,6 +2,7 @@ package forge
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"github.com/airlock/airlock/internal/httpclient"
+	"github.com/airlock/airlock/internal/secret"
 )
 
 const (
@@ -32,8 +34,8 @@ var ErrTooLarge = errors.New("the forge's answer is larger than 64 MiB")
 // what is safe to repeat. A status from 400 up arrives as an error that wraps a [Refusal], so the SDK never sees one.
 // access completes the hint "use a token with ...".
 func NewHTTPClient(instance Instance, access string) (*http.Client, error) {
-	if strings.ContainsFunc(instance.Token.Expose(), func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return nil, fmt.Errorf("the token for %s holds a space or a character that no token has\nhint: copy it again", instance.URL)
+	if err := checkToken(instance.Token, instance.URL); err != nil {
+		return nil, err
 	}
 	client, err := httpclient.New(instance.TLS)
 	if err != nil {
@@ -48,6 +50,13 @@ func NewHTTPClient(instance Instance, access string) (*http.Client, error) {
 		return stayOnOrigin(next, via)
 	}
 	return client, nil
+}
+
+func checkToken(token secret.Value, address string) error {
+	if strings.ContainsFunc(token.Expose(), func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return fmt.Errorf("the token for %s holds a space or a character that no token has\nhint: copy it again", address)
+	}
+	return nil
 }
 
 type repeatableKey struct{}
@@ -86,7 +95,11 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	repeatable := request.Method != http.MethodPost || ctx.Value(repeatableKey{}) != nil
 	var waited time.Duration
 	for attempt := 1; ; attempt++ {
-		response, connected, err := t.send(request, body)
+		token, err := t.token(ctx)
+		if err != nil {
+			return nil, err
+		}
+		response, connected, err := t.send(request, body, token)
 		if err == nil {
 			return response, nil
 		}
@@ -121,11 +134,24 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 }
 
+// token is asked for before each attempt, as a wait may outlast the last one.
+func (t *transport) token(ctx context.Context) (secret.Value, error) {
+	if t.instance.Renew == nil {
+		return t.instance.Token, nil
+	}
+	token, err := t.instance.Renew(ctx)
+	if errors.Is(err, ErrNotFound) {
+		// It must not read as if what the request asks for were missing.
+		return token, fmt.Errorf("%w: there is no new one: %s", ErrUnauthorized, err.Error())
+	}
+	return token, cmp.Or(err, checkToken(token, t.instance.URL))
+}
+
 var errWebPage = errors.New("the answer is a web page, not the forge's API\nhint: check the forge's url and kind, and that no log-in page stands in front of it")
 
 // send makes one attempt and reads the whole answer, so that a broken one can be asked for again.
 // Unless connected is true, the forge cannot have seen the request.
-func (t *transport) send(original *http.Request, body []byte) (response *http.Response, connected bool, err error) {
+func (t *transport) send(original *http.Request, body []byte, token secret.Value) (response *http.Response, connected bool, err error) {
 	ctx, cancel := context.WithTimeout(original.Context(), attemptTimeout)
 	defer cancel()
 	var gotConnection atomic.Bool
@@ -138,8 +164,8 @@ func (t *transport) send(original *http.Request, body []byte) (response *http.Re
 		request.Body = io.NopCloser(bytes.NewReader(body))
 	}
 	request.Header.Set("User-Agent", "airlock")
-	if !t.instance.Token.IsZero() {
-		request.Header.Set("Authorization", "Bearer "+t.instance.Token.Expose())
+	if !token.IsZero() {
+		request.Header.Set("Authorization", "Bearer "+token.Expose())
 	}
 	if response, err = t.next.RoundTrip(request); err != nil {
 		return nil, gotConnection.Load(), err
@@ -149,7 +175,7 @@ func (t *transport) send(original *http.Request, body []byte) (response *http.Re
 	case err != nil:
 		return nil, true, err
 	case response.StatusCode >= http.StatusBadRequest:
-		return nil, true, t.refusal(response, answer)
+		return nil, true, t.refusal(response, answer, token)
 	case len(answer) > largestAnswer:
 		return nil, true, ErrTooLarge
 	case response.StatusCode < http.StatusMultipleChoices && strings.HasPrefix(response.Header.Get("Content-Type"), "text/html"):

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/http/httptrace"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -185,13 +186,53 @@ func TestMangledTokenIsRefusedUnshown(t *testing.T) {
 	}
 }
 
+func TestEachAttemptHasARenewedToken(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var sent []string
+		tr := &transport{
+			instance: Instance{Token: secret.NewValue("FAKE-expired"), Renew: func(context.Context) (secret.Value, error) {
+				return secret.NewValue(fmt.Sprint(token, len(sent))), nil
+			}},
+			next: step(func(r *http.Request) (*http.Response, error) {
+				if sent = append(sent, r.Header.Get("Authorization")); len(sent) == 1 {
+					return says(429, "", "Retry-After", "60")(r)
+				}
+				return says(403, fmt.Sprintf(`{"message": "no use for %s"}`, sent[1]))(r)
+			}),
+		}
+		_, err := tr.RoundTrip(httptest.NewRequestWithContext(t.Context(), "POST", "/", nil))
+		if want := []string{"Bearer " + token + "0", "Bearer " + token + "1"}; !slices.Equal(sent, want) {
+			t.Errorf("sent %q, want %q", sent, want)
+		}
+		if message := fmt.Sprint(err); !strings.Contains(message, "no use for") || strings.Contains(message, token) || strings.Contains(message, "auth login") {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestNothingIsSentWithoutARenewedToken(t *testing.T) {
+	for _, tt := range []struct {
+		token      string
+		cause, err error
+	}{{"", io.EOF, io.EOF}, {"", ErrNotFound, ErrUnauthorized}, {token + "\n", nil, nil}} {
+		tr := &transport{
+			instance: Instance{Renew: func(context.Context) (secret.Value, error) { return secret.NewValue(tt.token), tt.cause }},
+			next:     says(200, "{}"),
+		}
+		_, err := tr.RoundTrip(httptest.NewRequestWithContext(t.Context(), "POST", "/", nil))
+		if err == nil || tt.err != nil && !errors.Is(err, tt.err) || errors.Is(err, ErrNotFound) || errors.Is(err, ErrUncertain) {
+			t.Errorf("after %v: got %v", tt.cause, err)
+		}
+	}
+}
+
 func FuzzRefusal(f *testing.F) {
 	f.Add(uint8(3), `{"message": "no such token: `+token+`"}`, "")
 	f.Add(uint8(22), `{"error": "\u001b[2J\n::error::`+strings.Repeat("\u202e", 5000)+`"}`, "-1")
 	f.Add(uint8(29), "", "99999999999999999999")
-	tr := &transport{instance: Instance{Token: secret.NewValue(token)}}
+	tr := &transport{}
 	f.Fuzz(func(t *testing.T, status uint8, answer, retryAfter string) {
-		refusal := tr.refusal(&http.Response{StatusCode: 400 + int(status), Header: http.Header{"Retry-After": {retryAfter}}}, []byte(answer))
+		refusal := tr.refusal(&http.Response{StatusCode: 400 + int(status), Header: http.Header{"Retry-After": {retryAfter}}}, []byte(answer), secret.NewValue(token))
 		cause, hint, _ := strings.Cut(refusal.Error(), "\nhint: ")
 		if hint == "" || refusal.wait < 0 || len(cause) > 2100 || strings.Contains(cause, token) ||
 			strings.ContainsFunc(cause, func(r rune) bool { return r < ' ' || r > '~' }) {

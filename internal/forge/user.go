@@ -24,3 +24,8 @@ func IsBotLogin(kind config.ForgeKind, login string) bool {
 		return strings.HasSuffix(login, "[bot]")
 	}
 }
+
+// Is reports whether other is the same account: by its ID, or by its login if u has no ID.
+func (u User) Is(other User) bool {
+	return other.ID != 0 && (u.ID == other.ID || u.ID == 0 && strings.EqualFold(u.Login, other.Login))
+}

@@ -71,7 +71,7 @@ func readsAnonymously(t *Trial) {
 	t.Refuses(err, forge.ErrNotFound)
 
 	t.MakePublic()
-	if request, err := nobody.Request(t.Context(), ref); err != nil || request != t.Request {
+	if request, err := nobody.Request(t.Context(), ref); err != nil || request != t.Read(ref) {
 		t.Errorf("got %+v, %v", request, err)
 	}
 	if files, err := nobody.Patches(t.Context(), ref); err != nil || len(files) != 5 {

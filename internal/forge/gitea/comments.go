@@ -4,31 +4,29 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
 
 	sdk "code.gitea.io/sdk/gitea"
 
 	"github.com/airlock/airlock/internal/forge"
 )
 
-const pageSize = 50
-
-func (c *client) Comments(ctx context.Context, ref forge.Ref) ([]forge.Comment, error) {
+func (c *client) IssueComments(ctx context.Context, ref forge.Ref) ([]forge.Comment, error) {
 	owner, name := split(ref.Repo)
 	// Gitea sends these all at once whatever the page, so only a link can mean more.
 	notes, err := forge.Pages(func(page int) ([]*sdk.Comment, bool, error) {
-		options := sdk.ListIssueCommentOptions{ListOptions: sdk.ListOptions{Page: page, PageSize: pageSize}}
+		options := sdk.ListIssueCommentOptions{ListOptions: pageAt(page)}
 		notes, response, err := c.api(ctx).ListIssueComments(owner, name, int64(ref.Number), options)
 		return notes, err == nil && response.NextPage != 0, err
 	})
+	return forge.OldestFirst(forge.Each(notes, func(note *sdk.Comment) forge.Comment {
+		return forge.Comment{ID: note.ID, Author: userOf(note.Poster), Body: note.Body, URL: note.HTMLURL, Created: note.Created, Editable: true}
+	})), err
+}
+
+func (c *client) Comments(ctx context.Context, ref forge.Ref) ([]forge.Comment, error) {
+	comments, err := c.IssueComments(ctx, ref)
 	if err != nil {
 		return nil, err
-	}
-	var comments []forge.Comment
-	for _, note := range notes {
-		comments = append(comments, forge.Comment{
-			ID: note.ID, Author: userOf(note.Poster), Body: note.Body, URL: note.HTMLURL, Created: note.Created, Editable: true,
-		})
 	}
 	reviews, err := c.reviews(ctx, ref)
 	if err != nil {
@@ -84,13 +82,13 @@ func (c *client) reviews(ctx context.Context, ref forge.Ref) ([]*sdk.PullReview,
 	owner, name := split(ref.Repo)
 	seen := 0
 	reviews, err := forge.Pages(func(page int) ([]*sdk.PullReview, bool, error) {
-		options := sdk.ListPullReviewsOptions{ListOptions: sdk.ListOptions{Page: page, PageSize: pageSize}}
+		options := sdk.ListPullReviewsOptions{ListOptions: pageAt(page)}
 		reviews, response, err := c.api(ctx).ListPullReviews(owner, name, int64(ref.Number), options)
 		if err != nil {
 			return nil, false, err
 		}
 		// This list has a count but no links. Other people's drafts are counted and then left out, so any page may be short.
-		total, _ := strconv.Atoi(response.Header.Get("X-Total-Count"))
+		total := totalOf(response)
 		seen += len(reviews)
 		return reviews, response.NextPage != 0 || seen < total && (len(reviews) > 0 || page*pageSize < total), nil
 	})

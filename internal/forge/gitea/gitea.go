@@ -10,19 +10,20 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strconv"
 	"strings"
 
 	sdk "code.gitea.io/sdk/gitea"
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
+	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/diff"
 	"github.com/airlock/airlock/internal/forge"
 )
 
-const access = "the scopes read:user, write:repository and write:issue, whose user may write to the repository to set a status"
+const access = "the scopes read:user, write:repository and write:issue, whose user may write to the repository to set a status or to triage"
 
 type client struct {
-	forge.Tracker
 	url  string
 	http *http.Client
 }
@@ -58,17 +59,22 @@ func (c *client) Request(ctx context.Context, ref forge.Ref) (forge.Request, err
 	if pull.Base == nil || pull.Head == nil {
 		return forge.Request{}, errors.New("the forge's answer names no branches\nhint: check the forge's url and kind")
 	}
+	return requestOf(ref.Repo, pull), nil
+}
+
+func requestOf(repo string, pull *sdk.PullRequest) forge.Request {
+	ref := forge.Ref{Repo: repo, Number: int(pull.Index)}
 	request := forge.Request{
 		Ref: ref, URL: pull.HTMLURL, Title: pull.Title, Description: pull.Body, Author: userOf(pull.Poster),
 		Open: pull.State == sdk.StateOpen, Draft: pull.Draft, FromFork: pull.Head.RepoID != pull.Base.RepoID,
 		BaseBranch: pull.Base.Ref, HeadBranch: pull.Head.Ref, HeadSHA: pull.Head.Sha, HeadRef: fmt.Sprintf("refs/pull/%d/head", ref.Number),
-		BaseSHA: cmp.Or(pull.Base.Sha, pull.MergeBase),
+		BaseSHA: cmp.Or(pull.Base.Sha, pull.MergeBase), Created: forge.Moment(pull.Created), Updated: forge.Moment(pull.Updated),
 	}
 	// The base's SHA is the branch's tip today, which after a merge holds the change. The merge base stays as it was.
 	if !request.Open {
 		request.BaseSHA = cmp.Or(pull.MergeBase, pull.Base.Sha)
 	}
-	return request, nil
+	return request
 }
 
 func (c *client) Patches(ctx context.Context, ref forge.Ref) ([]diff.File, error) {
@@ -106,6 +112,25 @@ func (c *client) Patches(ctx context.Context, ref forge.Ref) ([]diff.File, error
 // InheritedTemplate finds none, as Gitea's templates belong to one repository.
 func (*client) InheritedTemplate(context.Context, string) (string, error) { return "", nil }
 
+const pageSize = 50
+
+func pageAt(page int) sdk.ListOptions { return sdk.ListOptions{Page: page, PageSize: pageSize} }
+
+// list also reads a list that has a count but no links.
+func list[T any](read func(sdk.ListOptions) ([]T, *sdk.Response, error)) ([]T, error) {
+	seen := 0
+	return forge.Pages(func(page int) ([]T, bool, error) {
+		items, response, err := read(pageAt(page))
+		seen += len(items)
+		return items, err == nil && (response.NextPage != 0 || len(items) > 0 && seen < totalOf(response)), err
+	})
+}
+
+func totalOf(response *sdk.Response) int {
+	total, _ := strconv.Atoi(response.Header.Get("X-Total-Count")) // No count is 0.
+	return total
+}
+
 func split(repo string) (owner, name string) {
 	owner, name, _ = strings.Cut(repo, "/")
 	return owner, name
@@ -115,5 +140,5 @@ func userOf(user *sdk.User) forge.User {
 	if user == nil {
 		return forge.User{}
 	}
-	return forge.User{ID: user.ID, Login: user.UserName}
+	return forge.User{ID: user.ID, Login: user.UserName, Bot: forge.IsBotLogin(config.Gitea, user.UserName)}
 }

@@ -12,11 +12,21 @@ import (
 // pending is the state of a review that only its author can see.
 const pending = "PENDING"
 
-func (c *client) Comments(ctx context.Context, ref forge.Ref) ([]forge.Comment, error) {
+func (c *client) IssueComments(ctx context.Context, ref forge.Ref) ([]forge.Comment, error) {
 	owner, name := split(ref.Repo)
 	notes, err := list(func(page sdk.ListOptions) ([]*sdk.IssueComment, *sdk.Response, error) {
 		return c.api.Issues.ListComments(ctx, owner, name, ref.Number, &sdk.IssueListCommentsOptions{ListOptions: page})
 	})
+	return forge.OldestFirst(forge.Each(notes, func(note *sdk.IssueComment) forge.Comment {
+		return forge.Comment{
+			ID: note.GetID(), Author: userOf(note.User), Body: note.GetBody(), URL: note.GetHTMLURL(),
+			Created: note.GetCreatedAt().Time, Editable: true,
+		}
+	})), err
+}
+
+func (c *client) Comments(ctx context.Context, ref forge.Ref) ([]forge.Comment, error) {
+	notes, err := c.IssueComments(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
@@ -28,12 +38,7 @@ func (c *client) Comments(ctx context.Context, ref forge.Ref) ([]forge.Comment, 
 	if err != nil {
 		return nil, err
 	}
-	for _, note := range notes {
-		comments = append(comments, forge.Comment{
-			ID: note.GetID(), Author: userOf(note.User), Body: note.GetBody(), URL: note.GetHTMLURL(),
-			Created: note.GetCreatedAt().Time, Editable: true,
-		})
-	}
+	comments = append(comments, notes...)
 	for _, review := range reviews {
 		if review.GetBody() != "" {
 			comments = append(comments, forge.Comment{

@@ -13,15 +13,17 @@ import (
 
 	sdk "github.com/google/go-github/v93/github"
 
+	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/diff"
 	"github.com/airlock/airlock/internal/forge"
 )
 
-const access = "the repo scope, or with read access to contents and write access to pull requests and commit statuses" +
+const access = "the repo scope, or with read access to contents and write access to pull requests, commit statuses and, to triage, issues" +
 	" (a workflow that a fork starts can only read)"
 
+const pageSize = 100
+
 type client struct {
-	forge.Tracker
 	api        *sdk.Client
 	graphQLURL string
 	anonymous  bool
@@ -41,7 +43,7 @@ func New(instance forge.Instance) (forge.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &client{api: api, graphQLURL: graphQL, anonymous: instance.Token.IsZero()}, nil
+	return &client{api: api, graphQLURL: graphQL, anonymous: instance.Anonymous()}, nil
 }
 
 func endpoints(webRoot string) (rest, graphQL string, err error) {
@@ -65,7 +67,7 @@ func (c *client) Self(ctx context.Context) (forge.User, error) {
 		Viewer account `json:"viewer"`
 	}
 	err = c.graphQL(forge.Repeatable(ctx), viewerQuery, struct{}{}, &data)
-	return forge.User(data.Viewer), err
+	return data.Viewer.user(), err
 }
 
 func (c *client) Request(ctx context.Context, ref forge.Ref) (forge.Request, error) {
@@ -74,13 +76,18 @@ func (c *client) Request(ctx context.Context, ref forge.Ref) (forge.Request, err
 	if err != nil {
 		return forge.Request{}, err
 	}
-	base, head := pull.GetBase(), pull.GetHead()
+	return requestOf(ref.Repo, pull), nil
+}
+
+func requestOf(repo string, pull *sdk.PullRequest) forge.Request {
+	ref, base, head := forge.Ref{Repo: repo, Number: pull.GetNumber()}, pull.GetBase(), pull.GetHead()
 	return forge.Request{
 		Ref: ref, URL: pull.GetHTMLURL(), Title: pull.GetTitle(), Description: pull.GetBody(), Author: userOf(pull.GetUser()),
 		Open: pull.GetState() == "open", Draft: pull.GetDraft(), FromFork: head.GetRepo().GetID() != base.GetRepo().GetID(),
 		BaseBranch: base.GetRef(), HeadBranch: head.GetRef(), BaseSHA: base.GetSHA(), HeadSHA: head.GetSHA(),
 		HeadRef: fmt.Sprintf("refs/pull/%d/head", ref.Number), Conflicts: pull.GetMergeableState() == "dirty",
-	}, nil
+		Created: pull.GetCreatedAt().UTC(), Updated: pull.GetUpdatedAt().UTC(),
+	}
 }
 
 // Patches reads the list of files, because the whole diff is refused beyond 300 files or 20,000 lines.
@@ -113,7 +120,7 @@ func (c *client) Patches(ctx context.Context, ref forge.Ref) ([]diff.File, error
 
 func list[T any](read func(sdk.ListOptions) ([]T, *sdk.Response, error)) ([]T, error) {
 	return forge.Pages(func(page int) ([]T, bool, error) {
-		items, response, err := read(sdk.ListOptions{Page: page, PerPage: 100})
+		items, response, err := read(sdk.ListOptions{Page: page, PerPage: pageSize})
 		return items, err == nil && response.NextPage != 0, err
 	})
 }
@@ -123,4 +130,6 @@ func split(repo string) (owner, name string) {
 	return url.PathEscape(owner), url.PathEscape(name)
 }
 
-func userOf(user *sdk.User) forge.User { return forge.User{ID: user.GetID(), Login: user.GetLogin()} }
+func userOf(user *sdk.User) forge.User {
+	return forge.User{ID: user.GetID(), Login: user.GetLogin(), Bot: user.GetType() == "Bot" || forge.IsBotLogin(config.GitHub, user.GetLogin())}
+}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	sdk "github.com/google/go-github/v93/github"
 
 	"github.com/airlock/airlock/internal/forge"
 )
@@ -32,8 +33,9 @@ const (
 type account struct {
 	ID    int64  `json:"databaseId"`
 	Login string `json:"login"`
-	Bot   bool   `json:"-"`
 }
+
+func (a account) user() forge.User { return userOf(&sdk.User{ID: &a.ID, Login: &a.Login}) }
 
 var errUnprocessable = errors.New("GitHub could not process a GraphQL request")
 
@@ -119,7 +121,7 @@ func (c *client) resolvers(ctx context.Context, ref forge.Ref) (map[int64]forge.
 	resolvers := map[int64]forge.User{}
 	for _, each := range threads {
 		if each.IsResolved && len(each.Comments.Nodes) > 0 {
-			resolvers[each.Comments.Nodes[0].ID] = forge.User(each.ResolvedBy)
+			resolvers[each.Comments.Nodes[0].ID] = each.ResolvedBy.user()
 		}
 	}
 	return resolvers, err

@@ -3,7 +3,6 @@ package gitlab
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
 	sdk "gitlab.com/gitlab-org/api/client-go/v3"
@@ -16,8 +15,7 @@ func (c *client) Comments(ctx context.Context, ref forge.Ref) ([]forge.Comment, 
 		options := &sdk.ListMergeRequestDiscussionsOptions{ListOptions: page}
 		return c.api.Discussions.ListMergeRequestDiscussions(ref.Repo, int64(ref.Number), options, sdk.WithContext(ctx))
 	})
-	// GitLab shows even a public project's discussion only to a user.
-	if c.anonymous && errors.Is(err, forge.ErrUnauthorized) {
+	if c.needsUser(err) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
@@ -27,20 +25,26 @@ func (c *client) Comments(ctx context.Context, ref forge.Ref) ([]forge.Comment, 
 		return nil, err
 	}
 	for _, discussion := range discussions {
-		for _, note := range discussion.Notes {
-			if !note.System && !note.Internal && !note.Confidential { //nolint:staticcheck // Older servers send only the old name.
-				comments = append(comments, c.commentOf(ref, note))
-			}
-		}
+		comments = append(comments, c.publicComments(ref, "merge_requests", discussion.Notes)...)
 	}
 	return forge.OldestFirst(comments), nil
 }
 
-func (c *client) commentOf(ref forge.Ref, note *sdk.Note) forge.Comment {
+// publicComments leaves out system and internal notes. area is the part of the project that ref is in.
+func (c *client) publicComments(ref forge.Ref, area string, notes []*sdk.Note) (comments []forge.Comment) {
+	for _, note := range notes {
+		if !note.System && !note.Internal && !note.Confidential { //nolint:staticcheck // Older servers send only the old name.
+			comments = append(comments, c.commentOf(ref, area, note))
+		}
+	}
+	return comments
+}
+
+func (c *client) commentOf(ref forge.Ref, area string, note *sdk.Note) forge.Comment {
 	page := c.api.BaseURL().JoinPath("../..", ref.Repo)
 	comment := forge.Comment{
-		ID: note.ID, Author: forge.User{ID: note.Author.ID, Login: note.Author.Username}, Body: note.Body,
-		URL: fmt.Sprintf("%s/-/merge_requests/%d#note_%d", page, ref.Number, note.ID),
+		ID: note.ID, Author: userOf(note.Author.ID, note.Author.Username), Body: note.Body,
+		URL: fmt.Sprintf("%s/-/%s/%d#note_%d", page, area, ref.Number, note.ID),
 	}
 	comment.Path, comment.Line = placeOf(note.Position)
 	comment.Editable = comment.Path == ""
@@ -48,7 +52,7 @@ func (c *client) commentOf(ref forge.Ref, note *sdk.Note) forge.Comment {
 		comment.Created = *note.CreatedAt
 	}
 	if note.Resolved {
-		comment.ResolvedBy = forge.User{ID: note.ResolvedBy.ID, Login: note.ResolvedBy.Username}
+		comment.ResolvedBy = userOf(note.ResolvedBy.ID, note.ResolvedBy.Username)
 	}
 	return comment
 }

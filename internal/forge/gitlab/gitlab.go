@@ -17,10 +17,11 @@ import (
 	"github.com/airlock/airlock/internal/forge"
 )
 
-const access = "the api scope (read_api only reads), and the Developer role to set a status; CI_JOB_TOKEN cannot comment"
+const access = "the api scope (read_api only reads), and the Developer role to set a status or to triage; CI_JOB_TOKEN cannot comment"
+
+const pageSize = 100
 
 type client struct {
-	forge.Tracker
 	api       *sdk.Client
 	anonymous bool
 }
@@ -37,7 +38,7 @@ func New(instance forge.Instance) (forge.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &client{api: api, anonymous: instance.Token.IsZero()}, nil
+	return &client{api: api, anonymous: instance.Anonymous()}, nil
 }
 
 // noLimiter leaves rate limits to the HTTP client.
@@ -50,7 +51,7 @@ func (c *client) Self(ctx context.Context) (forge.User, error) {
 	if err != nil {
 		return forge.User{}, err
 	}
-	return forge.User{ID: user.ID, Login: user.Username}, nil
+	return userOf(user.ID, user.Username), nil
 }
 
 func (c *client) Request(ctx context.Context, ref forge.Ref) (forge.Request, error) {
@@ -58,17 +59,23 @@ func (c *client) Request(ctx context.Context, ref forge.Ref) (forge.Request, err
 	if err != nil {
 		return forge.Request{}, err
 	}
+	request := requestOf(ref.Repo, &merge.BasicMergeRequest)
+	request.HeadSHA, request.BaseSHA, request.MergeBaseSHA = merge.DiffRefs.HeadSha, merge.DiffRefs.StartSha, merge.DiffRefs.BaseSha
+	return request, nil
+}
+
+func requestOf(repo string, merge *sdk.BasicMergeRequest) forge.Request {
+	ref := forge.Ref{Repo: repo, Number: int(merge.IID)}
 	request := forge.Request{
 		Ref: ref, URL: merge.WebURL, Title: merge.Title, Description: merge.Description,
 		Open: merge.State == "opened", Draft: merge.Draft, FromFork: merge.SourceProjectID != merge.TargetProjectID,
 		BaseBranch: merge.TargetBranch, HeadBranch: merge.SourceBranch, HeadRef: fmt.Sprintf("refs/merge-requests/%d/head", ref.Number),
-		HeadSHA: merge.DiffRefs.HeadSha, BaseSHA: merge.DiffRefs.StartSha, MergeBaseSHA: merge.DiffRefs.BaseSha,
-		Conflicts: merge.HasConflicts,
+		HeadSHA: merge.SHA, Conflicts: merge.HasConflicts, Created: forge.Moment(merge.CreatedAt), Updated: forge.Moment(merge.UpdatedAt),
 	}
 	if merge.Author != nil {
-		request.Author = forge.User{ID: merge.Author.ID, Login: merge.Author.Username}
+		request.Author = userOf(merge.Author.ID, merge.Author.Username)
 	}
-	return request, nil
+	return request
 }
 
 // preparedRequest waits for the diff, which GitLab makes only after it has created the merge request.
@@ -90,9 +97,9 @@ func (c *client) preparedRequest(ctx context.Context, ref forge.Ref) (*sdk.Merge
 
 func (c *client) Patches(ctx context.Context, ref forge.Ref) ([]diff.File, error) {
 	// Some versions answer 500 to a longer page of diffs.
-	const pageSize = 30
+	const diffsOnAPage = 30
 	listed, err := list(func(page sdk.ListOptions) ([]*sdk.MergeRequestDiff, *sdk.Response, error) {
-		page.PerPage = pageSize
+		page.PerPage = diffsOnAPage
 		return c.api.MergeRequests.ListMergeRequestDiffs(ref.Repo, int64(ref.Number), &sdk.ListMergeRequestDiffsOptions{ListOptions: page}, sdk.WithContext(ctx))
 	})
 	if err != nil {
@@ -149,7 +156,7 @@ func (c *client) InheritedTemplate(ctx context.Context, repo string) (string, er
 
 func list[T any](read func(sdk.ListOptions) ([]T, *sdk.Response, error)) ([]T, error) {
 	return forge.Pages(func(page int) ([]T, bool, error) {
-		items, response, err := read(sdk.ListOptions{Page: int64(page), PerPage: 100})
+		items, response, err := read(sdk.ListOptions{Page: int64(page), PerPage: pageSize})
 		return items, err == nil && response.NextPage != 0, err
 	})
 }
