@@ -81,7 +81,7 @@ func (r *Reviewer) probeForge(ctx context.Context, named string) (string, error)
 		_, err = action.Open(ctx, client, target.Ref(), self)
 	}
 	if err == nil {
-		err = git.Reach(ctx, gitRemote(target, token.Value))
+		err = git.Reach(ctx, GitRemote(target, token.Value))
 	}
 	return fmt.Sprintf("%s can be read as %s, with the token from %s", target.Name(), self.Login, token.Source), err
 }

@@ -47,7 +47,7 @@ func (r *Reviewer) hostedSource(ctx context.Context, h *Hosted) (source, error) 
 		from.rulesTip = from.Repo.BaseTip
 		return from, nil
 	}
-	origin := gitRemote(h.Target, h.GitToken)
+	origin := GitRemote(h.Target, h.GitToken)
 	if from.rulesTip, err = origin.Tip(ctx, h.DefaultBranch); err != nil {
 		return from, err
 	}

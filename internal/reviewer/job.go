@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/airlock/airlock/internal/config"
+	"github.com/airlock/airlock/internal/forge/locate"
 	"github.com/airlock/airlock/internal/llm"
 	"github.com/airlock/airlock/internal/llm/toolserver"
 	"github.com/airlock/airlock/internal/review"
@@ -78,15 +79,9 @@ func (r *Reviewer) withheld(remote *remote) []secret.Value {
 }
 
 func (r *Reviewer) filterFor(remote *remote) (*outbound.Filter, error) {
-	options := outbound.Options{Forge: outbound.GitHub}
+	target := locate.Target{Forge: config.Forge{Kind: config.GitHub}}
 	if remote != nil {
-		options = outbound.Options{Forge: outbound.Forge(remote.target.Forge.Kind), Host: remote.target.Forge.URL, Repo: remote.target.Repo}
+		target = remote.target
 	}
-	for _, host := range r.Config.Review.LinkHosts {
-		options.LinkHosts = append(options.LinkHosts, host.String())
-	}
-	for _, value := range append(r.withheld(remote), r.models.Secrets()...) {
-		options.Secrets = append(options.Secrets, value.Expose())
-	}
-	return outbound.New(options)
+	return Filter(r.Config.Review, target, append(r.withheld(remote), r.models.Secrets()...))
 }

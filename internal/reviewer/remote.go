@@ -106,7 +106,7 @@ func (r *Reviewer) fetch(ctx context.Context, remote *remote, own *git.Local, fr
 
 	r.step("fetching " + target.Name())
 	wanted := git.Wanted{HeadRef: request.HeadRef, HeadSHA: request.HeadSHA, BaseBranch: request.BaseBranch, BaseSHA: request.BaseSHA}
-	if from.Repo, err = Clones(r.Config.Review, r.Paths).Fetch(ctx, gitRemote(target, remote.token), wanted, own); err != nil {
+	if from.Repo, err = Clones(r.Config.Review, r.Paths).Fetch(ctx, GitRemote(target, remote.token), wanted, own); err != nil {
 		return err
 	}
 	// Once a request is merged, the base branch holds its instructions too.
@@ -120,10 +120,6 @@ func (r *Reviewer) fetch(ctx context.Context, remote *remote, own *git.Local, fr
 // Clones returns the cache that reviews fetch into.
 func Clones(settings config.Review, paths config.Paths) git.Cache {
 	return git.Cache{Folder: filepath.Join(paths.Cache, "clones"), MaxSize: int64(settings.CacheSize)}
-}
-
-func gitRemote(target locate.Target, token secret.Value) git.Remote {
-	return git.Remote{URL: target.CloneURL(), Username: locate.GitUsername(target.Forge.Kind), Token: token, TLS: target.Forge.TLS}
 }
 
 // Mode says how a review is published.

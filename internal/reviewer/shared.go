@@ -21,4 +21,6 @@ func Filter(settings config.Review, target locate.Target, secrets []secret.Value
 }
 
 // GitRemote says how to fetch a repository.
-func GitRemote(target locate.Target, token secret.Value) git.Remote { return gitRemote(target, token) }
+func GitRemote(target locate.Target, token secret.Value) git.Remote {
+	return git.Remote{URL: target.CloneURL(), Username: locate.GitUsername(target.Forge.Kind), Token: token, TLS: target.Forge.TLS}
+}
