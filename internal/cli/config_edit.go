@@ -89,13 +89,6 @@ func (e *settingsEditor) pick(question string, names, notes []string) int {
 	}
 }
 
-func shortened(text string, longest int) string {
-	if letters := []rune(text); len(letters) > longest {
-		return string(letters[:longest-1]) + "…"
-	}
-	return text
-}
-
 func (e *settingsEditor) run(file string) error {
 	fmt.Fprintf(e.out, "Editing %s. Nothing is written until you agree at the end.\n", file)
 	before := e.settings.Values()

@@ -48,6 +48,6 @@ Its tools secure_fetch, secure_curl and secure_gh return screened text, and obey
 	}
 	cmd.Flags().StringVar(&configFile, "config", "", "the configuration `FILE`, whatever the environment says")
 	cmd.Flags().StringVar(&stateFolder, "state", "", "the state `FOLDER`, whatever the environment says")
-	cmd.AddCommand(proxyCommands()...)
+	cmd.AddCommand(append(proxyCommands(), newMCPBots())...)
 	return cmd
 }

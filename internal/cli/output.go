@@ -11,6 +11,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
+
+	"github.com/airlock/airlock/internal/review/report"
 )
 
 // A choice is a flag that takes one of a few words.
@@ -50,6 +52,18 @@ func printJSON[T any](w io.Writer, value T) error {
 	}
 	_, err = fmt.Fprintf(w, "%s\n", data)
 	return err
+}
+
+func shortened(text string, longest int) string {
+	if letters := []rune(text); len(letters) > longest {
+		return string(letters[:longest-1]) + "…"
+	}
+	return text
+}
+
+// oneLine makes outside text fit into a line or a table's cell, where it means nothing to a terminal or a CI runner.
+func oneLine(text string, longest int) string {
+	return report.Inert(shortened(strings.Join(strings.Fields(text), " "), longest))
 }
 
 func isTerminal[Stream any](stream Stream) bool {

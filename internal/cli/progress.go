@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"sync"
 
@@ -52,4 +55,22 @@ func (p *progressLine) update(now review.Progress) {
 			fmt.Fprintln(p.w, line)
 		}
 	})
+}
+
+// A warningPrinter shows a person the warnings of a log that is meant for a server. Errors reach them as the command's own.
+type warningPrinter struct{ w io.Writer }
+
+func (warningPrinter) Enabled(_ context.Context, level slog.Level) bool { return level == slog.LevelWarn }
+
+func (p warningPrinter) WithAttrs([]slog.Attr) slog.Handler { return p }
+
+func (p warningPrinter) WithGroup(string) slog.Handler { return p }
+
+func (p warningPrinter) Handle(_ context.Context, record slog.Record) error {
+	for attribute := range record.Attrs {
+		if attribute.Key == "error" {
+			printProblem(p.w, errors.New(attribute.Value.String()))
+		}
+	}
+	return nil
 }

@@ -64,6 +64,7 @@ func newRoot() *cobra.Command {
 		Long: `airlock screens untrusted text before a model sees it, and checks what the model then does.
 
 To guard an agent, run "airlock install claude". To review a branch, run "airlock review".
+For the review and triage bots, run "airlock setup".
 Exit status: 0 nothing to report, 1 findings, 2 could not do the whole job.`,
 		Version:       version(),
 		SilenceErrors: true,
@@ -80,6 +81,7 @@ Exit status: 0 nothing to report, 1 findings, 2 could not do the whole job.`,
 			newExplain(), newThreats(), newStats(), newQuarantine(), newAllow(), newTrust(), newPause(), newLimits(), newBlocklist(), newRules(), newImport(),
 		}},
 		{"Review code:", []*cobra.Command{newReview(), newReviews(), newAuth(), newModels(), newCache()}},
+		{"Run the bots, and triage issues:", []*cobra.Command{newServe(), newInbox(), newRuns(), newToken(), newTriage(), newDuplicates(), newSearch()}},
 		{"Check text:", []*cobra.Command{newScan(), newOutbound(), newEval()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

@@ -98,6 +98,14 @@ func (m Mandate) AllowsLabel(label string) bool {
 	return !slices.ContainsFunc(m.limits, func(c Conduct) bool { return c.Labels != nil && !matchesAny(c.Labels, label) })
 }
 
+// NamedLabels returns the operator's own list of labels, which no repository can add to.
+func (m Mandate) NamedLabels() []string {
+	if len(m.limits) == 0 {
+		return nil
+	}
+	return m.limits[0].Labels
+}
+
 // Autonomy says which of the triage bot's actions go ahead without a person. The zero value is unset.
 type Autonomy uint8
 

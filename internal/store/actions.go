@@ -16,12 +16,12 @@ type Action struct {
 	RunID        string            `json:"run_id"`
 	RepositoryID string            `json:"repository_id"`
 	Number       int               `json:"number"`
-	Title        string            `json:"title" doc:"The issue's title: a stranger's text."`
+	Title        string            `json:"title" jsonschema:"The issue's title: a stranger's text."`
 	Type         config.ActionType `json:"type"`
 	// Suspect is true if the screen flagged something that triage read.
 	Suspect bool        `json:"injection_suspected"`
-	State   ActionState `json:"state" enum:"pending,approved,applied,rejected,dropped"`
-	Reason  string      `json:"reason" doc:"Why it was dropped."`
+	State   ActionState `json:"state"`
+	Reason  string      `json:"reason" jsonschema:"Why it was dropped."`
 	Created time.Time   `json:"created"`
 	Decided time.Time   `json:"decided,omitzero"`
 	// DecidedBy is empty if the repository's autonomy allowed it.
@@ -43,6 +43,9 @@ const (
 	Dropped  ActionState = "dropped"
 )
 
+// ActionStates returns them all.
+func ActionStates() []ActionState { return []ActionState{Pending, Approved, Applied, Rejected, Dropped} }
+
 // addActions takes the Type, State, Suspect and Proposal of each. They replace what an earlier triage left waiting.
 func addActions(ctx context.Context, tx *sql.Tx, run Run, actions []Action) error {
 	if len(actions) == 0 {
@@ -51,9 +54,9 @@ func addActions(ctx context.Context, tx *sql.Tx, run Run, actions []Action) erro
 	err := dropPending(ctx, tx, run.RepositoryID, run.Number, "The issue was triaged again.")
 	now := micros(time.Now())
 	for i := 0; i < len(actions) && err == nil; i++ {
-		a, decided, outcome := actions[i], int64(0), "proposed"
+		a, decided, outcome := actions[i], int64(0), Proposed
 		if a.State == Approved {
-			decided, outcome = now, "automatic"
+			decided, outcome = now, Automatic
 		}
 		_, err = tx.ExecContext(ctx, `INSERT INTO actions (id, run_id, position, repository_id, number, type, state, created, decided, suspect, title, proposal)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
@@ -109,9 +112,9 @@ var ErrDecided = errors.New("the action is no longer waiting for a decision")
 
 // Approve claims a pending action for a person, and in the same step records the run that applies it. edited is "" if it is unchanged.
 func (s *Store) Approve(ctx context.Context, a Action, person, edited string) (runID string, _ error) {
-	outcome := "approved"
+	outcome := ApprovedAsItWas
 	if edited != "" {
-		outcome, a.Proposal, a.Unedited = "edited", edited, a.Proposal
+		outcome, a.Proposal, a.Unedited = ApprovedWithEdit, edited, a.Proposal
 	}
 	err := s.write(ctx, func(tx *sql.Tx) error {
 		if err := decide(ctx, tx, a, Approved, outcome, person); err != nil {
@@ -127,7 +130,7 @@ func (s *Store) Approve(ctx context.Context, a Action, person, edited string) (r
 
 // Reject claims a pending action for a person.
 func (s *Store) Reject(ctx context.Context, a Action, person string) error {
-	return s.write(ctx, func(tx *sql.Tx) error { return decide(ctx, tx, a, Rejected, "rejected", person) })
+	return s.write(ctx, func(tx *sql.Tx) error { return decide(ctx, tx, a, Rejected, string(Rejected), person) })
 }
 
 func decide(ctx context.Context, tx *sql.Tx, a Action, state ActionState, outcome, person string) error {

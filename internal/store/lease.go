@@ -107,29 +107,37 @@ func (s *Store) Settle(ctx context.Context, run Run, o Outcome) (next []string, 
 	return next, err
 }
 
+// EndLeases frees the runs whose worker has died.
+func (s *Store) EndLeases(ctx context.Context) error { return endLeases(ctx, s.db) }
+
+func endLeases(ctx context.Context, q querier) error {
+	_, err := q.ExecContext(ctx, `UPDATE runs SET state = 'deferred', interruptions = interruptions + 1, reason = 'Its worker stopped without a word.'
+		WHERE state = 'running' AND due < $1`, micros(time.Now()))
+	return err
+}
+
 // Requeue offers the workers what is due: deferred runs, those whose worker has died, and those that were offered before
-// lostBefore and never started. It returns how many it offered, which is not all if there are very many.
-func (s *Store) Requeue(ctx context.Context, lostBefore time.Time) (offered int, _ error) {
+// lostBefore and never started. It reports whether there may be more.
+func (s *Store) Requeue(ctx context.Context, lostBefore time.Time) (more bool, _ error) {
+	const step = 100
 	const isDue = `(state = 'deferred' AND due <= $1 OR state = 'queued' AND due < $2) AND ` + laneIsFree
 	now := micros(time.Now())
 	// A server that has nothing to do takes no lock.
 	due, err := all(ctx, s, scanText, `SELECT id FROM runs WHERE state = 'running' AND due < $1 UNION ALL SELECT id FROM runs WHERE `+isDue+` LIMIT 1`, now, micros(lostBefore))
 	if len(due) == 0 {
-		return 0, err
+		return false, err
 	}
 	err = s.write(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `UPDATE runs SET state = 'deferred', interruptions = interruptions + 1, reason = 'Its worker stopped without a word.'
-			WHERE state = 'running' AND due < $1`, now)
-		if err != nil {
+		if err := endLeases(ctx, tx); err != nil {
 			return err
 		}
-		runs, err := allIn(ctx, tx, func(rows *sql.Rows, r *Run) error { return rows.Scan(&r.ID, &r.Kind) },
+		runs, err := allIn(ctx, tx, func(rows *sql.Rows, r *Run) error { return rows.Scan(&r.ID, &r.Kind, &r.Number) },
 			`UPDATE runs SET state = 'queued', due = $1 WHERE state IN ('queued', 'deferred') AND due <= $1
-			AND id IN (SELECT id FROM runs WHERE `+isDue+` ORDER BY due LIMIT 100) RETURNING id, kind`, now, micros(lostBefore))
-		if offered = len(runs); err != nil {
+			AND id IN (SELECT id FROM runs WHERE `+isDue+` ORDER BY due LIMIT $3) RETURNING id, kind, number`, now, micros(lostBefore), step)
+		if more = len(runs) == step; err != nil {
 			return err
 		}
 		return s.announce(ctx, tx, runs)
 	})
-	return offered, err
+	return more, err
 }

@@ -16,8 +16,12 @@ import (
 	"github.com/airlock/airlock/internal/secret"
 )
 
-// OpenPostgres connects to a PostgreSQL database, and brings its tables up to date.
-func OpenPostgres(ctx context.Context, address secret.Value) (*Store, error) {
+// versionTable has a name of its own, because other programs use goose too.
+const versionTable = "airlock_version"
+
+// OpenPostgres connects to a PostgreSQL database, and brings its tables up to date. Unless mayCreate, it leaves alone
+// one that has none: DATABASE_URL may be meant for another program.
+func OpenPostgres(ctx context.Context, address secret.Value, mayCreate bool) (*Store, error) {
 	settings, err := pgxpool.ParseConfig(strings.TrimSpace(address.Expose()))
 	if err != nil { // it would repeat the address, and perhaps the password
 		return nil, errors.New("DATABASE_URL is no address of a PostgreSQL database\nhint: write it as postgres://USER:PASSWORD@HOST/DATABASE, or unset it to use SQLite")
@@ -30,7 +34,13 @@ func OpenPostgres(ctx context.Context, address secret.Value) (*Store, error) {
 	}
 	db := stdlib.OpenDBFromPool(pool)
 	s := &Store{db: db, readers: db, pool: pool}
-	if err := s.migrate(ctx, goose.DialectPostgres); err != nil {
+	var isOurs bool
+	if err = pool.QueryRow(ctx, `SELECT to_regclass($1) IS NOT NULL`, versionTable).Scan(&isOurs); err == nil && !isOurs && !mayCreate {
+		return nil, errors.Join(errors.New("DATABASE_URL leads to a database that airlock has not used\nhint: start `airlock serve` with it first, or unset it to use SQLite"), s.Close())
+	} else if err == nil {
+		err = s.migrate(ctx, goose.DialectPostgres, goose.WithTableName(versionTable))
+	}
+	if err != nil {
 		return nil, errors.Join(fmt.Errorf("PostgreSQL: %w\nhint: check DATABASE_URL, that the server is up, and that its user may create tables", err), s.Close())
 	}
 	return s, nil

@@ -7,7 +7,8 @@ import (
 
 // Prune deletes what has expired, and the finished runs and removed repositories from before a time.
 // A run stays while one of its actions waits for a person or to be applied.
-func (s *Store) Prune(ctx context.Context, before time.Time) error {
+// It returns the IDs of those repositories.
+func (s *Store) Prune(ctx context.Context, before time.Time) (repositories []string, _ error) {
 	// A forge redelivers for three days, so for that long the ledger must know what it has done.
 	now := time.Now()
 	redeliverable := micros(now.AddDate(0, 0, -3))
@@ -21,7 +22,6 @@ func (s *Store) Prune(ctx context.Context, before time.Time) error {
 		{"runs", "id", ` WHERE state IN ('done', 'skipped', 'cancelled', 'failed') AND due < $1
 			AND NOT EXISTS (SELECT 1 FROM actions WHERE run_id = runs.id AND actions.state IN ('pending', 'approved'))`, []any{min(micros(before), redeliverable)}},
 		{"runs", "id", oldChores.String(), oldChores.args},
-		{"repositories", "id", ` WHERE removed <> 0 AND removed < $1`, []any{micros(before)}},
 		{"allowances", "name", ` WHERE expires < $1`, []any{redeliverable}},
 		{"credentials", "id", ` WHERE expires <> 0 AND expires < $1`, []any{micros(now)}},
 	} {
@@ -29,9 +29,9 @@ func (s *Store) Prune(ctx context.Context, before time.Time) error {
 		for more := true; more; {
 			var err error
 			if more, err = changes(ctx, s.db, `DELETE FROM `+old.table+` WHERE `+old.key+` IN (SELECT `+old.key+` FROM `+old.table+old.where+` LIMIT 200)`, old.args...); err != nil {
-				return err
+				return nil, err
 			}
 		}
 	}
-	return nil
+	return allIn(ctx, s.db, scanText, `DELETE FROM repositories WHERE removed <> 0 AND removed < $1 RETURNING id`, micros(before))
 }

@@ -11,10 +11,10 @@ import (
 	"time"
 )
 
-// An Offer puts runs, of which only ID and Kind are set, before the workers. It is part of the transaction that queues them.
+// An Offer puts runs, of which only ID, Kind and Number are set, before the workers. It is part of the transaction that queues them.
 type Offer func(ctx context.Context, tx *sql.Tx, runs []Run) error
 
-// OfferTo must be called before any other use. Without it new runs wait, as deferred, until a server or [Store.Claim] takes them.
+// OfferTo must be called before any other use. Without it a new run is the caller's to claim, until a server finds it unclaimed.
 func (s *Store) OfferTo(offer Offer) { s.offer = offer }
 
 // An Entry is work to record.
@@ -49,14 +49,6 @@ func (s *Store) Record(ctx context.Context, entries ...Entry) ([]string, error) 
 	return ids, err
 }
 
-// waiting is the state in which a run is put that can start.
-func (s *Store) waiting() State {
-	if s.offer == nil {
-		return Deferred
-	}
-	return Queued
-}
-
 func (s *Store) announce(ctx context.Context, tx *sql.Tx, runs []Run) error {
 	if s.offer == nil || len(runs) == 0 {
 		return nil
@@ -64,7 +56,7 @@ func (s *Store) announce(ctx context.Context, tx *sql.Tx, runs []Run) error {
 	return s.offer(ctx, tx, runs)
 }
 
-const restart = `failures = 0, interruptions = 0, finished = 0, reason = ''`
+const restart = `state = 'queued', failures = 0, interruptions = 0, finished = 0, reason = ''`
 
 // addRuns leaves alone a run that is known, unless it was cancelled, which its new cause may undo, or has failed and is redelivered.
 func (s *Store) addRuns(ctx context.Context, tx *sql.Tx, runs []Run, isRedelivered func(i int) bool) (ids []string, _ error) {
@@ -72,9 +64,9 @@ func (s *Store) addRuns(ctx context.Context, tx *sql.Tx, runs []Run, isRedeliver
 		return nil, nil
 	}
 	insert, err := tx.PrepareContext(ctx, `INSERT INTO runs (id, repository_id, kind, number, cause, lane, state, due, created, author, task)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8, $9, $10)
-		ON CONFLICT (repository_id, kind, number, cause) DO UPDATE SET state = excluded.state, due = excluded.due, `+restart+`
-		WHERE runs.state = 'cancelled' OR runs.state = 'failed' AND $11 RETURNING id`)
+		VALUES ($1, $2, $3, $4, $5, $6, 'queued', $7, $7, $8, $9)
+		ON CONFLICT (repository_id, kind, number, cause) DO UPDATE SET due = excluded.due, `+restart+`
+		WHERE runs.state = 'cancelled' OR runs.state = 'failed' AND $10 RETURNING id`)
 	if err != nil {
 		return nil, err
 	}
@@ -87,9 +79,9 @@ func (s *Store) addRuns(ctx context.Context, tx *sql.Tx, runs []Run, isRedeliver
 		}
 		now := time.Now()
 		err := insert.QueryRowContext(ctx, newRunID(now), run.RepositoryID, string(run.Kind), run.Number, storable(run.Cause), run.lane(),
-			string(s.waiting()), micros(now), storable(run.Author), storable(run.Task), isRedelivered(i)).Scan(&ids[i])
+			micros(now), storable(run.Author), storable(run.Task), isRedelivered(i)).Scan(&ids[i])
 		if err == nil {
-			added = append(added, Run{ID: ids[i], Kind: run.Kind})
+			added = append(added, Run{ID: ids[i], Kind: run.Kind, Number: run.Number})
 		} else if !errors.Is(err, sql.ErrNoRows) {
 			return nil, err
 		}
@@ -115,7 +107,7 @@ var ErrNotFailed = errors.New("only a run that has failed can be retried")
 // Retry queues a dead letter again.
 func (s *Store) Retry(ctx context.Context, run Run) error {
 	return s.write(ctx, func(tx *sql.Tx) error {
-		restarted, err := changes(ctx, tx, `UPDATE runs SET state = $1, due = $2, `+restart+` WHERE id = $3 AND state = 'failed'`, string(s.waiting()), micros(time.Now()), run.ID)
+		restarted, err := changes(ctx, tx, `UPDATE runs SET due = $1, `+restart+` WHERE id = $2 AND state = 'failed'`, micros(time.Now()), run.ID)
 		if err != nil || !restarted {
 			return cmp.Or(err, ErrNotFailed)
 		}

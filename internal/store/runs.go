@@ -14,21 +14,21 @@ type Run struct {
 	// ID sorts by the time of creation.
 	ID           string `json:"id"`
 	RepositoryID string `json:"repository_id"`
-	Kind         Kind   `json:"kind" enum:"review,triage,command,answer,apply,index,notify"`
+	Kind         Kind   `json:"kind"`
 	// Number is that of the request or issue, or 0.
 	Number int `json:"number"`
 	// Cause tells apart the runs of one kind and number. The same event has the same cause, however it arrives.
 	Cause string `json:"cause"`
 	// Author is the login of the person whose doing it is.
 	Author string `json:"author"`
-	Title  string `json:"title" doc:"The title of the request or issue: a stranger's text."`
-	State  State  `json:"state" enum:"queued,deferred,running,done,skipped,cancelled,failed"`
-	Reason string `json:"reason" doc:"How it ended, or what it waits for."`
+	Title  string `json:"title" jsonschema:"The title of the request or issue: a stranger's text."`
+	State  State  `json:"state"`
+	Reason string `json:"reason" jsonschema:"How it ended, or what it waits for."`
 
 	Created  time.Time `json:"created"`
 	Started  time.Time `json:"started,omitzero"`
 	Finished time.Time `json:"finished,omitzero"`
-	Due      time.Time `json:"due,omitzero" doc:"When a deferred run goes on."`
+	Due      time.Time `json:"due,omitzero" jsonschema:"When a deferred run goes on."`
 	// Attempt counts every start. Failures and Interruptions count those that ended in an error and in a crash.
 	Attempt       int `json:"-"`
 	Failures      int `json:"failures"`
@@ -68,6 +68,9 @@ const (
 	NotifyRun  Kind = "notify"
 )
 
+// Kinds returns them all.
+func Kinds() []Kind { return []Kind{ReviewRun, TriageRun, CommandRun, AnswerRun, ApplyRun, IndexRun, NotifyRun} }
+
 // chores are of no interest unless they fail.
 func chores() []Kind { return []Kind{IndexRun, NotifyRun} }
 
@@ -84,6 +87,9 @@ const (
 	Cancelled State = "cancelled"
 	Failed    State = "failed"
 )
+
+// States returns them all.
+func States() []State { return []State{Queued, Deferred, Running, Done, Skipped, Cancelled, Failed} }
 
 // IsFinal reports whether a run in this state has ended.
 func (s State) IsFinal() bool { return !slices.Contains([]State{Queued, Deferred, Running}, s) }

@@ -41,12 +41,12 @@ func (s *Store) Exclusively(ctx context.Context, change func() error) error {
 	return withFileLock(s.path, change)
 }
 
-func (s *Store) migrate(ctx context.Context, dialect goose.Dialect) error {
+func (s *Store) migrate(ctx context.Context, dialect goose.Dialect, options ...goose.ProviderOption) error {
 	files, err := fs.Sub(migrations, "migrations")
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(dialect, s.db, files)
+	provider, err := goose.NewProvider(dialect, s.db, files, options...)
 	if err != nil {
 		return err
 	}

@@ -8,14 +8,22 @@ import (
 
 // A Tally sums one day's runs of a kind that ended alike, or its actions of a type that were decided alike.
 type Tally struct {
-	Day     string  `json:"day" doc:"In UTC."`
-	Subject string  `json:"subject" doc:"A kind of run, or a type of action."`
-	Outcome string  `json:"outcome" doc:"A run's state; for an action proposed, automatic, approved, edited or rejected."`
+	Day     string  `json:"day" jsonschema:"In UTC."`
+	Subject string  `json:"subject" jsonschema:"A kind of run, or a type of action."`
+	Outcome string  `json:"outcome" jsonschema:"A run's state; for an action proposed, automatic, approved, edited or rejected."`
 	Count   int     `json:"count"`
 	Cost    float64 `json:"cost_usd"`
 	Tokens  int     `json:"tokens"`
 	Millis  int64   `json:"milliseconds"`
 }
+
+// The outcomes of actions, beside [Rejected]. One that was Proposed is counted again when it is decided.
+const (
+	Proposed         = "proposed"
+	Automatic        = "automatic"
+	ApprovedAsItWas  = "approved"
+	ApprovedWithEdit = "edited"
+)
 
 func tally(ctx context.Context, tx *sql.Tx, repositoryID string, t Tally) error {
 	if t.Count == 0 && t.Tokens == 0 {

@@ -22,7 +22,7 @@ import (
 func onPostgres(t *testing.T, test func(*testing.T, *store.Store)) {
 	t.Helper()
 	t.Run("PostgreSQL", func(t *testing.T) {
-		s, err := store.OpenPostgres(t.Context(), secret.NewValue(StartPostgres(t)))
+		s, err := store.OpenPostgres(t.Context(), secret.NewValue(StartPostgres(t)), true)
 		test(t, closedAtEnd(t, s, err))
 	})
 }

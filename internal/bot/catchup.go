@@ -1,0 +1,181 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/airlock/airlock/internal/forge"
+	"github.com/airlock/airlock/internal/forge/access"
+	"github.com/airlock/airlock/internal/forge/webhook"
+	"github.com/airlock/airlock/internal/store"
+)
+
+// Discover starts to serve the repositories in which a GitHub App is installed. A token may reach many where nobody
+// has asked for a bot, so those are served only from their first webhook, unless the server polls.
+func (b *Bot) Discover(ctx context.Context, forges []*access.Forge, polls bool) (problems error) {
+	for _, from := range forges {
+		if !from.CanConnect() || from.App() == nil && !polls {
+			continue
+		}
+		repositories, err := from.Repositories(ctx)
+		var entries []store.Entry
+		for _, repository := range repositories {
+			if b.Config.Serve.AllowsRepository(repository.Path) {
+				entries = append(entries, store.Entry{Repository: served(from, repository)})
+			}
+		}
+		_, unrecorded := b.Store.Record(ctx, entries...)
+		problems = errors.Join(problems, err, unrecorded)
+	}
+	return problems
+}
+
+// CatchUp looks for missed events in each repository that no replica has looked at within the interval.
+func (b *Bot) CatchUp(ctx context.Context, forges []*access.Forge, interval time.Duration, polls bool) (problems error) {
+	var urls []string
+	for _, from := range forges {
+		if from.CanConnect() {
+			urls = append(urls, from.URL)
+		}
+	}
+	// A little less than the interval, or every other round would come just too early.
+	notSince := time.Now().Add(-interval * 3 / 4)
+	for {
+		repository, err := b.Store.NextToCatchUp(ctx, urls, notSince)
+		if errors.Is(err, store.ErrNotFound) {
+			return problems
+		} else if err != nil {
+			return errors.Join(problems, err)
+		}
+		if err := b.catchUp(ctx, repository, polls); err != nil {
+			problems = errors.Join(problems, fmt.Errorf("%s: %w", repository.Name(), err))
+		}
+	}
+}
+
+// A lookout finds what has happened in one repository since a time.
+type lookout struct {
+	*Bot
+	site
+	since time.Time
+}
+
+func (b *Bot) catchUp(ctx context.Context, repository store.Repository, polls bool) error {
+	// Clocks differ, and a forge's lists may lag. What is found twice has the same cause.
+	const overlap = 5 * time.Minute
+	started := time.Now()
+	if !b.Config.Serve.AllowsRepository(repository.Path) {
+		return b.Store.StopServing(ctx, repository)
+	}
+	s, err := b.connect(ctx, repository)
+	if errors.Is(err, forge.ErrNotFound) && time.Since(latest(repository.CaughtUp, repository.ServedSince)) > 24*time.Hour {
+		return errors.Join(err, b.Store.StopServing(ctx, repository))
+	} else if err != nil {
+		return err
+	}
+	l := lookout{b, s, latest(repository.ServedSince, repository.CaughtUp.Add(-overlap))}
+	if err := errors.Join(l.record(ctx, indexRuns(started, polls)...), l.findIssues(ctx), l.findRequests(ctx)); err != nil {
+		return err
+	}
+	return b.Store.SetCaughtUp(ctx, repository.ID, started)
+}
+
+func latest(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+// indexRuns stand in for the events that no list shows: pushes, and issues that were deleted. The ledger keeps one of each cause.
+func indexRuns(now time.Time, polls bool) []store.Run {
+	period := "2006-01-02"
+	if polls {
+		period += " at 15"
+	}
+	const longestThorough = 3 * 24 * time.Hour // after which the ledger forgets an index run
+	return []store.Run{
+		newRun(store.IndexRun, 0, "full pass of "+now.UTC().Truncate(longestThorough).Format(time.DateOnly), "", task{Thorough: true}),
+		newRun(store.IndexRun, 0, "pass of "+now.UTC().Format(period), "", task{}),
+	}
+}
+
+func (l lookout) record(ctx context.Context, runs ...store.Run) error {
+	entries := make([]store.Entry, len(runs))
+	for i, run := range runs {
+		entries[i] = store.Entry{Repository: l.stored, Run: run}
+		entries[i].Repository.ServedSince = time.Time{} // it may have been removed meanwhile
+	}
+	_, err := l.Store.Record(ctx, entries...)
+	return err
+}
+
+func (l lookout) found(ctx context.Context, event webhook.Event) error {
+	if run, ok := l.runFor(l.forge, event); ok {
+		return l.record(ctx, run)
+	}
+	return nil
+}
+
+func (l lookout) findIssues(ctx context.Context) error {
+	err := l.client.Issues(ctx, l.Path, l.since, func(issues []forge.Issue) (err error) {
+		for i := 0; i < len(issues) && err == nil; i++ {
+			issue := issues[i]
+			if err = l.note(ctx, l.stored, issue); err == nil && issue.Open && !issue.Confidential && !issue.Created.Before(l.since) {
+				err = l.found(ctx, webhook.Event{Kind: webhook.IssueOpened, Number: issue.Number, Author: issue.Author})
+			}
+		}
+		return err
+	})
+	return unlessSwitchedOff(err)
+}
+
+// unlessSwitchedOff is for the lists of a repository that exists: it may have no issues or no requests at all.
+func unlessSwitchedOff(err error) error {
+	if errors.Is(err, forge.ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
+func (l lookout) findRequests(ctx context.Context) error {
+	since := l.since
+	if l.stored.CaughtUp.IsZero() {
+		since = time.Time{} // to learn where the older ones stand
+	}
+	requests, err := l.client.OpenRequests(ctx, l.Path, since)
+	for i := 0; i < len(requests) && err == nil; i++ {
+		if err = l.findPush(ctx, requests[i]); err == nil && !requests[i].Updated.Before(l.since) {
+			err = l.findCommands(ctx, requests[i])
+		}
+	}
+	return unlessSwitchedOff(err)
+}
+
+// findPush leaves alone a request from before the bot came, until its head is seen to change.
+func (l lookout) findPush(ctx context.Context, request forge.Request) error {
+	remembered, err := l.Store.Request(ctx, l.stored.ID, request.Number)
+	cause := causeOfReview(request.HeadSHA, request.Draft)
+	if err != nil || remembered.Seen == cause {
+		return err
+	}
+	if remembered.Seen != "" || !request.Created.Before(l.stored.ServedSince) {
+		err = l.found(ctx, webhook.Event{Kind: webhook.RequestChanged, Number: request.Number, Author: request.Author, Head: request.HeadSHA, Draft: request.Draft})
+	}
+	if err != nil {
+		return err
+	}
+	return l.Store.SetSeen(ctx, l.stored.ID, request.Number, cause)
+}
+
+func (l lookout) findCommands(ctx context.Context, request forge.Request) error {
+	comments, err := l.client.Comments(ctx, request.Ref)
+	for i := 0; i < len(comments) && err == nil; i++ {
+		if c := comments[i]; !c.Draft && (c.Editable || c.Path != "") && !c.Created.Before(l.since) {
+			err = l.found(ctx, webhook.Event{Kind: webhook.RequestCommented, Number: request.Number, Comment: c})
+		}
+	}
+	return err
+}

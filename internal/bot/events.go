@@ -1,0 +1,124 @@
+package bot
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/airlock/airlock/internal/command"
+	"github.com/airlock/airlock/internal/config"
+	"github.com/airlock/airlock/internal/forge"
+	"github.com/airlock/airlock/internal/forge/access"
+	"github.com/airlock/airlock/internal/forge/webhook"
+	"github.com/airlock/airlock/internal/secret"
+	"github.com/airlock/airlock/internal/store"
+	"github.com/airlock/airlock/outbound"
+)
+
+// A task is what a run must know beside its kind and number. It is stored, so its names stay.
+type task struct {
+	// Head is the commit to review. Asked is true if a maintainer asked for that, and Full if for all of the change.
+	Head  string `json:"head,omitempty"`
+	Asked bool   `json:"asked,omitzero"`
+	Full  bool   `json:"full,omitzero"`
+	// Text is a command's comment, or a question. AuthorID, Written, Path and Line are the comment's.
+	Text     string    `json:"text,omitempty"`
+	AuthorID int64     `json:"author_id,omitzero"`
+	Written  time.Time `json:"written,omitzero"`
+	Path     string    `json:"path,omitempty"`
+	Line     int       `json:"line,omitzero"`
+	// Autonomy is a command's choice for this triage alone.
+	Autonomy config.Autonomy `json:"autonomy,omitzero"`
+	// Thorough has an index run look for deleted issues too.
+	Thorough bool `json:"thorough,omitzero"`
+	// Waiting is how many actions to tell of.
+	Waiting int `json:"waiting,omitzero"`
+}
+
+func newRun(kind store.Kind, number int, cause, author string, t task) store.Run {
+	return store.Run{Kind: kind, Number: number, Cause: cause, Author: author, Task: encode(t)}
+}
+
+func encode[T any](value T) string {
+	encoded, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		panic(err) // only our own plain structs come here
+	}
+	return string(encoded)
+}
+
+// Accept records the work that a verified delivery brings, and reports whether it brings any.
+func (b *Bot) Accept(ctx context.Context, from *access.Forge, events []webhook.Event, record func([]store.Entry) error) (hasWork bool, _ error) {
+	var entries []store.Entry
+	for _, event := range events {
+		repository := served(from, event.Repo)
+		if event.Kind == webhook.Removed {
+			if err := b.Store.StopServing(context.WithoutCancel(ctx), repository); err != nil {
+				return false, err
+			}
+		} else if run, ok := b.runFor(from, event); ok && b.Config.Serve.AllowsRepository(repository.Path) {
+			entries = append(entries, store.Entry{Repository: repository, Run: run, Redelivered: true})
+		}
+	}
+	if len(entries) == 0 {
+		return false, nil
+	}
+	return true, record(entries)
+}
+
+// served describes a repository that is served from now on, unless it already is. Forges give times in whole seconds.
+func served(from *access.Forge, r forge.Repository) store.Repository {
+	repository := store.NewRepository(from.Forge, r.ID, r.Path, r.Installation)
+	repository.ServedSince = time.Now().Truncate(time.Second)
+	return repository
+}
+
+const pushCause = "push of "
+
+// A draft has a cause of its own, so that the same commit counts as new once it is ready.
+func causeOfReview(head string, isDraft bool) string {
+	if isDraft {
+		return "draft at " + head
+	}
+	return pushCause + head
+}
+
+// runFor gives an event the same cause whether it was delivered or found later.
+func (b *Bot) runFor(from *access.Forge, e webhook.Event) (store.Run, bool) {
+	switch e.Kind {
+	case webhook.RequestChanged:
+		return newRun(store.ReviewRun, e.Number, causeOfReview(e.Head, e.Draft), e.Author.Login, task{Head: e.Head}), b.mayAllow(e.Author)
+	case webhook.RequestCommented:
+		c := e.Comment
+		cause := fmt.Sprintf("comment %d", c.ID)
+		if c.Path != "" { // these are numbered apart
+			cause = "line " + cause
+		}
+		t := task{Text: secret.Mask(c.Body), AuthorID: c.Author.ID, Written: c.Created, Path: c.Path, Line: c.Line}
+		return newRun(store.CommandRun, e.Number, cause, c.Author.Login, t), b.mayBeCommand(from, c)
+	case webhook.IssueOpened:
+		if b.mayAllow(e.Author) {
+			return newRun(store.TriageRun, e.Number, "opened", e.Author.Login, task{}), true
+		}
+	case webhook.IssueChanged, webhook.Pushed, webhook.Installed:
+	default:
+		return store.Run{}, false
+	}
+	// Whoever made it, a change is indexed. A stranger's issue is still no work to acknowledge.
+	return newRun(store.IndexRun, e.Number, "delivery "+e.Delivery, e.Sender.Login, task{}), e.Kind != webhook.IssueOpened
+}
+
+// mayAllow leaves a user whom the event does not name to the run.
+func (b *Bot) mayAllow(user forge.User) bool { return user.Login == "" || b.Config.Serve.AllowsUser(user.Login) }
+
+// mayBeCommand keeps ordinary talk, and the bot's own words, out of the ledger.
+func (b *Bot) mayBeCommand(from *access.Forge, c forge.Comment) bool {
+	known, _ := b.logins.Load(from.URL)
+	login, _ := known.(string)
+	_, isCommand := command.Parse(c.Body, login)
+	_, _, isMarked := outbound.ReadMarker(c.Body)
+	return isCommand && !isMarked && !c.Author.Bot && b.Config.Serve.AllowsUser(c.Author.Login)
+}

@@ -1,0 +1,50 @@
+package bot
+
+import (
+	"context"
+	"sync"
+
+	"github.com/airlock/airlock/internal/config"
+	"github.com/airlock/airlock/internal/llm"
+	"github.com/airlock/airlock/internal/llm/catalog"
+)
+
+// models chooses triage's models once it can: a local server may have to be asked what it runs.
+type models struct {
+	catalog  *catalog.Catalog
+	settings config.Triage
+
+	mu     sync.Mutex
+	chosen triageModels
+}
+
+// triageModels are nil where there is none.
+type triageModels struct{ first, escalation, fallback *llm.Model }
+
+func (m *models) triageUsesOne() bool {
+	return m.settings.Model != config.NoModel && (m.settings.Model != "" || m.catalog.IsIntended())
+}
+
+func (m *models) forTriage(ctx context.Context) (triageModels, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if !m.triageUsesOne() || m.chosen.first != nil {
+		return m.chosen, nil
+	}
+	choice, err := m.catalog.Choose(ctx, m.settings.Model)
+	// A model that is named for triage is not left for a dearer one unless that is named too.
+	if m.settings.Model != "" {
+		choice.Audit = choice.Review
+	}
+	if m.settings.EscalationModel != "" && err == nil {
+		choice.Review, err = m.catalog.Model(m.settings.EscalationModel)
+	}
+	if err != nil {
+		return triageModels{}, err
+	}
+	m.chosen = triageModels{first: &choice.Audit, fallback: choice.Fallback}
+	if choice.Review.String() != choice.Audit.String() {
+		m.chosen.escalation = &choice.Review
+	}
+	return m.chosen, nil
+}

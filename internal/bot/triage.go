@@ -1,0 +1,148 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/airlock/airlock/internal/config"
+	"github.com/airlock/airlock/internal/forge"
+	"github.com/airlock/airlock/internal/llm"
+	"github.com/airlock/airlock/internal/review"
+	"github.com/airlock/airlock/internal/secret"
+	"github.com/airlock/airlock/internal/store"
+	"github.com/airlock/airlock/internal/triage"
+)
+
+// triage writes nothing to the forge. Its proposals are stored in one step with its end, and another run applies them.
+func (a *attempt) triage(ctx context.Context, s site) error {
+	issue, err := a.readIssue(ctx, s, a.run.Number)
+	if err != nil {
+		return err
+	} else if issue.Confidential {
+		return skipped("The issue is confidential.")
+	}
+	a.progress.setTitle(issue.Title)
+	mandate, err := a.mandate(ctx, s, a.task.Autonomy)
+	switch {
+	case err != nil:
+		return err
+	case mandate.Autonomy == config.NoTriage:
+		return skipped("Triage is off in this repository.")
+	case !issue.Open:
+		return skipped("The issue is closed.")
+	case issue.Author.Bot && !a.Attended:
+		return skipped("The author is a bot.")
+	case !a.Config.Serve.AllowsUser(issue.Author.Login) && !a.Attended:
+		return skipped("The author is not among serve.allow_users.")
+	}
+	if err := a.indexOnce(ctx, s); err != nil {
+		return err
+	}
+	var maxCost float64
+	if a.models.triageUsesOne() || a.Config.Triage.Embeddings != "" {
+		maxCost = a.Config.Triage.MaxCost
+	}
+	budget, err := a.admit(ctx, issue.Author.Login, maxCost)
+	if err != nil {
+		return err
+	}
+	report, err := a.examine(ctx, s, issue, mandate, budget, &a.progress)
+	if err != nil {
+		return err
+	}
+	a.warn(report.Cause)
+	a.outcome.Result = encode(Result{Triage: &report})
+	return done(a.propose(report))
+}
+
+// propose returns what to say of the run.
+func (a *attempt) propose(report triage.Report) string {
+	waiting := 0
+	for _, proposal := range report.Proposals {
+		state := store.Approved
+		if !proposal.MayRunAlone(report.Autonomy) {
+			state, waiting = store.Pending, waiting+1
+		}
+		a.outcome.Actions = append(a.outcome.Actions, store.Action{Type: proposal.Type, State: state, Suspect: len(report.Detections) > 0, Proposal: encode(proposal)})
+	}
+	cause, automatic := "triage "+a.run.ID, len(report.Proposals)-waiting
+	if automatic > 0 {
+		a.follow(newRun(store.ApplyRun, a.run.Number, cause, "", task{Autonomy: a.task.Autonomy}))
+	}
+	if waiting > 0 && a.Config.Serve.NotifyURL != "" && !a.Attended {
+		a.follow(newRun(store.NotifyRun, a.run.Number, cause, "", task{Waiting: waiting}))
+	}
+	summary := fmt.Sprintf("Proposed %s, %d for approval.", review.Count(len(report.Proposals), "action"), waiting)
+	if len(report.Proposals) == 0 {
+		summary = "Nothing to propose."
+	}
+	if len(report.Problems) > 0 {
+		problem, _, _ := strings.Cut(report.Problems[0], "\n")
+		summary += " Incomplete: " + problem
+	}
+	return summary
+}
+
+// indexOnce makes sure that there is something to compare with. Events and index runs then keep that current.
+func (a *attempt) indexOnce(ctx context.Context, s site) error {
+	knowledge := a.Index.Of(s.stored.ID)
+	status, err := knowledge.Status(ctx)
+	if err != nil || status.IssuesSynced && status.FilesSynced {
+		return err
+	}
+	if _, isBusy := a.indexing.LoadOrStore(s.stored.ID, true); isBusy {
+		return waitUntil(time.Now().Add(min(time.Second+time.Since(a.run.Created)/4, time.Minute)), "The repository is being indexed.")
+	}
+	defer a.indexing.Delete(s.stored.ID)
+	defer a.progress.start("indexing")(llm.Spending{})
+	knowledge.MaxCost = 0
+	if !status.IssuesSynced {
+		err = knowledge.SyncIssues(ctx, s.client, s.Path)
+	}
+	if err == nil {
+		a.warn(a.syncFiles(ctx, s, knowledge))
+	}
+	return err
+}
+
+func (b *Bot) examine(ctx context.Context, s site, issue forge.Issue, mandate config.Mandate, maxCost float64, progress *progress) (triage.Report, error) {
+	const mostTokens, timeout = 200_000, 2 * time.Minute
+	filter, err := b.Filter(s.stored)
+	if err != nil {
+		return triage.Report{}, err
+	}
+	knowledge := b.Index.Of(s.stored.ID)
+	// An issue's vector costs a thousandth of a model's answer, so it gets a small share.
+	if knowledge.MaxCost = 0; b.Config.Triage.Embeddings != "" {
+		knowledge.MaxCost = maxCost / 20
+	}
+	models, unavailable := b.models.forTriage(ctx)
+	job := triage.Job{
+		Issue: issue, Reader: s.client, Knowledge: knowledge, Mandate: mandate, Screener: b.Screener, Filter: filter, NamedLabels: mandate.NamedLabels(),
+		Model: models.first, Escalation: models.escalation, Fallback: models.fallback, Budget: llm.NewBudget(maxCost-knowledge.MaxCost, mostTokens), Timeout: timeout,
+		FileURL: func(path string, line int) string { return s.target(0).FileURL(s.DefaultBranch, path, line) },
+	}
+	spent := func() (tokens int, cost float64) {
+		asked := job.Budget.Spent()
+		embedded, _ := knowledge.Spent()
+		return asked.Sent() + asked.Output + embedded.Sent(), asked.Cost + embedded.Cost
+	}
+	job.Stage = func(name string) func() {
+		finish := progress.start(name)
+		tokensBefore, costBefore := spent()
+		return func() {
+			tokens, cost := spent()
+			finish(llm.Spending{Usage: llm.Usage{Input: tokens - tokensBefore}, Cost: cost - costBefore})
+		}
+	}
+	report, err := triage.Run(ctx, job)
+	_, unembedded := knowledge.Spent()
+	if problem := cmp.Or(unavailable, unembedded); problem != nil {
+		report.Problems, report.Cause = append(report.Problems, secret.Mask(problem.Error())), errors.Join(report.Cause, problem)
+	}
+	return report, err
+}

@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/airlock/airlock/internal/review/report"
+	"github.com/airlock/airlock/internal/search"
+)
+
+type candidateRow struct {
+	Number int     `json:"number"`
+	Title  string  `json:"title"`
+	Open   bool    `json:"open"`
+	Score  float64 `json:"score"`
+	Likely bool    `json:"likely"`
+}
+
+func newDuplicates() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "duplicates [ISSUE]",
+		Short: "List the earlier issues that are most like one",
+		Long: `List the ten earlier issues that are most like ISSUE: a URL, OWNER/REPO#12 or a number. It needs no model.
+The exit status is 1 if one is alike enough for triage to point to it.
+
+With --jsonl it reads lines of {"id","created","title","body"}, oldest first, and writes the candidates for each.`,
+		Example: "  airlock duplicates acme/widgets#12\n  airlock duplicates --jsonl issues.jsonl",
+		Args:    needs("at most one issue", 0, 1),
+	}
+	format, file := addFormat(cmd), cmd.Flags().String("jsonl", "", "rank every issue of this `file`, or of standard input for -")
+	onForge := withBots(func() botUse { return forCache }, func(cmd *cobra.Command, p place, b *bots, args []string) error {
+		visit, issue, err := b.visitIssue(cmd, p, args)
+		if err == nil {
+			_, err = refreshIndex(cmd, visit, false)
+		}
+		if err != nil {
+			return err
+		}
+		matches, err := visit.Knowledge().Similar(cmd.Context(), issue, candidatesPerIssue)
+		var rows []candidateRow
+		for _, match := range matches {
+			rows = append(rows, candidateRow{match.Number, match.Title, match.Open, match.Score, match.Score >= search.Likely})
+		}
+		if err = cmp.Or(err, printCandidates(cmd, rows, format.value)); err == nil && slices.ContainsFunc(rows, func(row candidateRow) bool { return row.Likely }) {
+			return hasFindings
+		}
+		return err
+	})
+	cmd.RunE = inPlace(func(cmd *cobra.Command, p place, args []string) error {
+		if !cmd.Flags().Changed("jsonl") {
+			return onForge(cmd, args)
+		} else if len(args) > 0 {
+			return usageError(cmd, "name an issue or a file, not both")
+		}
+		return rankFile(cmd, p, *file)
+	})
+	return cmd
+}
+
+func printCandidates(cmd *cobra.Command, rows []candidateRow, format string) error {
+	if format == "json" {
+		return report.JSON(cmd.OutOrStdout(), rows)
+	} else if len(rows) == 0 {
+		fmt.Fprintln(cmd.ErrOrStderr(), "No earlier issue is like it.")
+		return nil
+	}
+	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "ISSUE\tSCORE\tSTATE\tTITLE")
+	for _, row := range rows {
+		fmt.Fprintf(table, "#%d\t%.2f\t%s\t%s\n", row.Number, row.Score, openOrClosed(row.Open), oneLine(row.Title, 100))
+	}
+	return table.Flush()
+}
+
+func openOrClosed(isOpen bool) string {
+	if isOpen {
+		return "open"
+	}
+	return "closed"
+}

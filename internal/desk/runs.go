@@ -1,0 +1,95 @@
+package desk
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/airlock/airlock/internal/bot"
+	"github.com/airlock/airlock/internal/store"
+)
+
+// Run is a run, and where it took place.
+type Run struct {
+	store.Run
+	Repository string `json:"repository"`
+	URL        string `json:"url"`
+}
+
+func showRun(run store.Run, repository store.Repository) Run {
+	return Run{run, repository.Name(), bot.PageOf(repository, run.Kind, run.Number)}
+}
+
+// RunQuery chooses runs.
+type RunQuery struct {
+	Within
+	Paging
+	Kind   store.Kind  `json:"kind,omitempty"`
+	State  store.State `json:"state,omitempty" jsonschema:"The failed runs are the dead letters."`
+	Number int         `json:"number,omitzero"`
+}
+
+// Runs lists runs, the newest first.
+func (d Desk) Runs(ctx context.Context, q RunQuery) (page Page[Run], _ error) {
+	limit, err := q.limit()
+	if err := cmp.Or(err, checkOneOf("kind", q.Kind, store.Kinds()), checkOneOf("state", q.State, store.States())); err != nil {
+		return page, err
+	}
+	shelf, err := d.shelf(ctx, q.Within)
+	if err != nil {
+		return page, err
+	}
+	runs, err := d.Bot.Store.Runs(ctx, shelf.Scope, store.RunFilter{Kind: q.Kind, State: q.State, Number: q.Number, Before: q.Cursor, Most: limit + 1})
+	if err != nil {
+		return page, err
+	}
+	return pageOf(runs, limit, func(run store.Run) string { return run.ID },
+		func(run store.Run) (Run, error) { return showRun(run, shelf.repository(run.RepositoryID)), nil })
+}
+
+// Progress returns one run without its result.
+func (d Desk) Progress(ctx context.Context, q ByID) (Run, error) {
+	run, err := d.Bot.Store.Run(ctx, d.Who.Scope, q.ID)
+	if err != nil {
+		return Run{}, err
+	}
+	repository, err := d.Bot.Store.Repository(ctx, d.Who.Scope, run.RepositoryID)
+	return showRun(run, repository), err
+}
+
+// RunDetail is a run and what came of it.
+type RunDetail struct {
+	Run
+	bot.Result
+	Actions []Action `json:"actions"`
+}
+
+// Run returns one run.
+func (d Desk) Run(ctx context.Context, q ByID) (detail RunDetail, err error) {
+	if detail.Run, err = d.Progress(ctx, q); err != nil {
+		return detail, err
+	}
+	result, err := d.Bot.Store.RunResult(ctx, detail.Run.Run)
+	if err == nil && result != "" {
+		err = json.Unmarshal([]byte(result), &detail.Result)
+	}
+	if err != nil {
+		return detail, err
+	}
+	actions, err := d.Actions(ctx, ActionQuery{Within: Within{detail.RepositoryID}, RunID: q.ID})
+	detail.Actions = actions.Items
+	return detail, err
+}
+
+// Retry queues a dead letter again. Its actions still wait for whomever they would have.
+func (d Desk) Retry(ctx context.Context, q ByID) (Run, error) {
+	run, err := d.Progress(ctx, q)
+	if err == nil {
+		err = d.Bot.Store.Retry(ctx, run.Run)
+	}
+	if err != nil {
+		return Run{}, err
+	}
+	return d.Progress(ctx, q)
+}

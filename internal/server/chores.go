@@ -1,0 +1,74 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/airlock/airlock/internal/bot"
+	"github.com/airlock/airlock/internal/secret"
+)
+
+// startChores starts what no event asks for. Every replica does all of it, and the database keeps them out of each other's way.
+func (s *server) startChores(ctx context.Context, running *sync.WaitGroup) {
+	const pollInterval = time.Minute
+	catchUp := s.Bot.Config.Serve.CatchUp.Duration
+	if s.Poll {
+		catchUp = min(catchUp, pollInterval)
+	}
+	for _, chore := range [...]struct {
+		name     string
+		interval time.Duration
+		do       func(context.Context) error
+	}{
+		{"queueing what is due", 500 * time.Millisecond, func(ctx context.Context) error { return s.requeue(ctx, time.Time{}) }},
+		{"queueing what was lost", bot.Lease / 2, s.requeueLost},
+		{"catching up", catchUp, func(ctx context.Context) error {
+			return errors.Join(s.Bot.Discover(ctx, s.Forges.All(), s.Poll), s.Bot.CatchUp(ctx, s.Forges.All(), catchUp, s.Poll))
+		}},
+		{"pruning", time.Hour, s.Bot.Prune},
+		{"freeing memory", time.Minute, s.freeMemory},
+	} {
+		running.Go(func() {
+			var lastFault string
+			for ticks := time.Tick(chore.interval); ; {
+				// A database that is down would fill the log with one line.
+				if err := chore.do(ctx); err == nil {
+					lastFault = ""
+				} else if ctx.Err() == nil && err.Error() != lastFault {
+					lastFault = err.Error()
+					s.log.Warn(chore.name+" failed", "error", secret.Mask(lastFault))
+				}
+				select {
+				case <-ticks:
+				case <-ctx.Done():
+					return
+				}
+			}
+		})
+	}
+}
+
+func (s *server) requeue(ctx context.Context, lostBefore time.Time) error {
+	for {
+		if more, err := s.Bot.Store.Requeue(ctx, lostBefore); !more || err != nil {
+			return err
+		}
+	}
+}
+
+// requeueLost finds the runs whose job a worker took, and died before it could claim them.
+func (s *server) requeueLost(ctx context.Context) error {
+	passed, err := s.queue.passedUntil(ctx)
+	if err != nil {
+		return err
+	}
+	return s.requeue(ctx, passed.Add(-bot.Lease/2))
+}
+
+func (s *server) freeMemory(context.Context) error {
+	defer debug.FreeOSMemory()
+	return s.Bot.Index.Evict(15 * time.Minute)
+}

@@ -1,0 +1,73 @@
+// Package gate decides who a request to the server comes from, and how often they may ask.
+//
+// Start with [New] and [Gate.Admit], behind [Protect]. Without an identity there is no access.
+package gate
+
+import (
+	"errors"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/airlock/airlock/internal/secret"
+	"github.com/airlock/airlock/internal/store"
+)
+
+const cookieName = "airlock_session"
+
+// ErrNoIdentity is returned for a request without a valid key or session.
+var ErrNoIdentity = errors.New("the request has no valid key or session\nhint: make a key with `airlock token create`, and send it as `Authorization: Bearer KEY`")
+
+// A Gate is safe for concurrent use.
+type Gate struct {
+	store *store.Store
+	// isSecure is true if people reach the server over https.
+	isSecure bool
+	limits   limits
+}
+
+// New returns the gate of a server whose public address may be empty.
+func New(s *store.Store, publicURL string) *Gate {
+	return &Gate{store: s, isSecure: strings.HasPrefix(strings.ToLower(publicURL), "https:")}
+}
+
+// Admit returns the caller, [ErrNoIdentity] or a [TooOften]. Strangers have a limit of their own, so they cannot use up anyone's.
+func (g *Gate) Admit(r *http.Request, class Class) (store.Credential, error) {
+	who, err := g.identify(r)
+	if errors.Is(err, store.ErrNotFound) {
+		if err := g.AdmitStranger(r); err != nil {
+			return who, err
+		}
+		return who, ErrNoIdentity
+	} else if err != nil {
+		return who, err
+	}
+	return who, g.limits.take(who.ID, class)
+}
+
+// AdmitStranger returns a [TooOften] for an address that has asked too often without an identity.
+func (g *Gate) AdmitStranger(r *http.Request) error {
+	address, _, _ := net.SplitHostPort(r.RemoteAddr)
+	return g.limits.take(address, stranger)
+}
+
+// identify takes a key only from a header and a session only from a cookie, so that neither can stand for the other.
+func (g *Gate) identify(r *http.Request) (store.Credential, error) {
+	if scheme, key, ok := strings.Cut(r.Header.Get("Authorization"), " "); ok && strings.EqualFold(scheme, "Bearer") {
+		return g.store.Identify(r.Context(), store.Key, secret.NewValue(strings.TrimSpace(key)))
+	}
+	if cookie, err := r.Cookie(cookieName); err == nil {
+		return g.store.Identify(r.Context(), store.Session, secret.NewValue(cookie.Value))
+	}
+	return store.Credential{}, store.ErrNotFound
+}
+
+// Remember gives a browser its session. A zero value takes it away.
+func (g *Gate) Remember(w http.ResponseWriter, session secret.Value, expires time.Time) {
+	cookie := &http.Cookie{Name: cookieName, Value: session.Expose(), Path: "/", Expires: expires, HttpOnly: true, Secure: g.isSecure, SameSite: http.SameSiteStrictMode}
+	if session.IsZero() {
+		cookie.MaxAge = -1
+	}
+	http.SetCookie(w, cookie)
+}
