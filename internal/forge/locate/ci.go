@@ -17,19 +17,36 @@ import (
 // FromCI returns the request that this job of GitHub, Gitea or Forgejo Actions or of GitLab CI is for.
 // It reports false outside CI, and in a job for something else, such as a push.
 func (f *Finder) FromCI() (Target, bool, error) {
-	number, err := f.jobNumber()
-	if err != nil || number == 0 {
+	about, err := f.jobSubject()
+	if err != nil {
 		return Target{}, false, err
 	}
+	return f.jobTarget(about.request)
+}
+
+// IssueFromCI returns the issue that this Actions job is for. It reports false in any other job, and outside CI.
+func (f *Finder) IssueFromCI() (Target, bool, error) {
+	about, err := f.jobSubject()
+	if err != nil {
+		return Target{}, false, err
+	}
+	return f.jobTarget(about.issue)
+}
+
+func (f *Finder) jobTarget(digits string) (Target, bool, error) {
+	if digits == "" {
+		return Target{}, false, nil
+	}
+	number, isNumber := parseNumber(digits)
 	t, ok, err := f.jobRepository()
-	if err != nil || !ok {
+	if err != nil || !ok || !isNumber {
 		return Target{}, false, cmp.Or(err, errJob)
 	}
 	t.Number = number
 	return t, true, nil
 }
 
-var errJob = errors.New("this CI job's variables do not name a server, a repository and a request\nhint: " + giveURL)
+var errJob = errors.New("this CI job's variables do not name a server, a repository and a number\nhint: " + giveURL)
 
 func (f *Finder) inGitLabCI() bool { return f.env("GITLAB_CI", "CI_MERGE_REQUEST_IID") != "" }
 
@@ -78,34 +95,31 @@ func (f *Finder) jobRepository() (Target, bool, error) {
 	return t, true, nil
 }
 
-func (f *Finder) jobNumber() (int, error) {
-	var digits string
+// subject holds the number of what a job is for, as its variables spell it.
+type subject struct{ request, issue string }
+
+func (f *Finder) jobSubject() (about subject, err error) {
 	switch event := f.actionsEnv("EVENT_PATH"); {
 	case f.inGitLabCI():
-		digits = f.env("CI_MERGE_REQUEST_IID")
+		about.request = f.env("CI_MERGE_REQUEST_IID")
 	case event != "":
-		var err error
-		if digits, err = readEvent(event); err != nil {
-			return 0, fmt.Errorf("%w\nhint: make the file in GITHUB_EVENT_PATH readable here, or %s", err, giveURL)
+		if about, err = readEvent(event); err != nil {
+			return subject{}, fmt.Errorf("%w\nhint: make the file in GITHUB_EVENT_PATH readable here, or %s", err, giveURL)
 		}
 	case f.inActions():
 		if rest, ok := strings.CutPrefix(f.actionsEnv("REF"), "refs/pull/"); ok {
-			digits, _, _ = strings.Cut(rest, "/")
+			about.request, _, _ = strings.Cut(rest, "/")
 		}
 	}
-	number, ok := parseNumber(digits)
-	if !ok && digits != "" {
-		return 0, errJob
-	}
-	return number, nil
+	return about, nil
 }
 
-// readEvent returns the number of the request in an Actions event, or "".
-func readEvent(path string) (string, error) {
+// readEvent returns what an Actions event is about.
+func readEvent(path string) (subject, error) {
 	const largestEvent = 32 << 20
 	file, err := os.Open(path)
 	if err != nil {
-		return "", err
+		return subject{}, err
 	}
 	defer func() { _ = file.Close() }()
 	var event struct {
@@ -119,13 +133,13 @@ func readEvent(path string) (string, error) {
 	}
 	// A stranger's title may hold half of a surrogate pair, and the decoder's errors may quote it.
 	if json.UnmarshalRead(io.LimitReader(file, largestEvent), &event, jsontext.AllowInvalidUTF8(true)) != nil {
-		return "", errors.New("this CI job's event is not a JSON object of at most 32 MiB")
+		return subject{}, errors.New("this CI job's event is not a JSON object of at most 32 MiB")
 	}
 	switch {
 	case event.PullRequest != nil:
-		return string(event.PullRequest.Number), nil
+		return subject{request: string(event.PullRequest.Number)}, nil
 	case event.Issue.PullRequest != nil:
-		return string(event.Issue.Number), nil
+		return subject{request: string(event.Issue.Number)}, nil
 	}
-	return "", nil
+	return subject{issue: string(event.Issue.Number)}, nil
 }

@@ -36,18 +36,45 @@ func TestFromCI(t *testing.T) {
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
-			f := world(tt.world)
-			if tt.event != "" {
-				path := filepath.Join(t.TempDir(), "event.json")
-				if err := os.WriteFile(path, []byte(tt.event), 0o600); err != nil {
-					t.Fatal(err)
-				}
-				f.setenv("GITHUB_EVENT_PATH", path)
-			}
-			target, ok, err := f.FromCI()
+			target, ok, err := inJob(t, tt.world, tt.event).FromCI()
 			got := ""
 			if ok {
 				got = describe(target)
+			}
+			check(t, got, err, tt.want)
+		})
+	}
+}
+
+func inJob(t *testing.T, variables, event string) *Finder {
+	f := world(variables)
+	if event != "" {
+		path := filepath.Join(t.TempDir(), "event.json")
+		if err := os.WriteFile(path, []byte(event), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		f.setenv("GITHUB_EVENT_PATH", path)
+	}
+	return f
+}
+
+func TestIssueFromCI(t *testing.T) {
+	const actions, opened = "GITHUB_ACTIONS=true GITHUB_REPOSITORY=a/b ", `{"action":"opened","issue":{"number":12,"title":"\ud800"}}`
+	for _, tt := range []struct{ name, world, event, want string }{
+		{"no CI", "", "", ""},
+		{"an issue", actions, opened, "https://github.com/a/b/issues/12"},
+		{"Gitea's says that it is no request", actions + "GITEA_ACTIONS=true GITHUB_SERVER_URL=https://tea.example", `{"issue":{"number":12,"pull_request":null}}`, "https://tea.example/a/b/issues/12"},
+		{"a comment on a pull request", actions, `{"issue":{"number":12,"pull_request":{}}}`, ""},
+		{"a pull request", actions, `{"pull_request":{"number":12}}`, ""},
+		{"a merge request", "GITLAB_CI=true CI_MERGE_REQUEST_IID=12", "", ""},
+		{"a bad number", actions, `{"issue":{"number":"x"}}`, "error: do not name"},
+		{"a broken event", actions, `{"issue":`, "error: not a JSON object"},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			target, ok, err := inJob(t, tt.world, tt.event).IssueFromCI()
+			got := ""
+			if ok {
+				got = target.IssueURL()
 			}
 			check(t, got, err, tt.want)
 		})

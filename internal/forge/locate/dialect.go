@@ -12,28 +12,29 @@ import (
 
 // A dialect is how one kind of forge spells things.
 type dialect struct {
-	requests, files, unrendered string
-	gitUsername                 string
-	tokenPage, scopes           string
+	requests, issues  string
+	files, unrendered string
+	gitUsername       string
+	tokenPage, scopes string
 }
 
 func dialectOf(kind config.ForgeKind) dialect {
 	switch kind {
 	case config.GitLab:
 		return dialect{
-			requests: "-/merge_requests", files: "-/blob", unrendered: "plain=1", gitUsername: "oauth2",
+			requests: "-/merge_requests", issues: "-/issues", files: "-/blob", unrendered: "plain=1", gitUsername: "oauth2",
 			tokenPage: "-/user_settings/personal_access_tokens",
 			scopes:    "api, or read_api and read_repository to review without publishing",
 		}
 	case config.Gitea:
 		return dialect{
-			requests: "pulls", files: "src/commit", unrendered: "display=source", gitUsername: "oauth2",
+			requests: "pulls", issues: "issues", files: "src/commit", unrendered: "display=source", gitUsername: "oauth2",
 			tokenPage: "user/settings/applications",
 			scopes:    "read:user, write:repository and write:issue",
 		}
 	default:
 		return dialect{
-			requests: "pull", files: "blob", unrendered: "plain=1", gitUsername: "x-access-token",
+			requests: "pull", issues: "issues", files: "blob", unrendered: "plain=1", gitUsername: "x-access-token",
 			tokenPage: "settings/tokens",
 			scopes:    "repo, or if fine-grained: read for contents, and write for pull requests and commit statuses",
 		}
@@ -59,6 +60,6 @@ func Connect(instance forge.Instance) (forge.Client, error) {
 	case config.Gitea:
 		return gitea.New(instance)
 	default:
-		return nil, errors.New("the kind of forge is not known\nhint: give the request's full URL")
+		return nil, errors.New("the kind of forge is not known\nhint: give the full URL")
 	}
 }

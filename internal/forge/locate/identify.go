@@ -11,6 +11,17 @@ import (
 	"github.com/airlock/airlock/internal/httpclient"
 )
 
+// identifyBelow finds the instance that holds a repository's path on a host, and the path there.
+func identifyBelow(ctx context.Context, root string, path []string) (config.Forge, []string, bool) {
+	for start := range min(len(path)-1, 3) { // each of the first segments may be a sub-path
+		address := root + escapePath(path[:start])
+		if kind := identify(ctx, address); kind != "" {
+			return config.Forge{Kind: kind, URL: address}, path[start:], true
+		}
+	}
+	return config.Forge{}, nil, false
+}
+
 // identify asks a server, with no token, which API it has. It returns "" if it cannot tell.
 func identify(ctx context.Context, address string) config.ForgeKind {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)

@@ -11,7 +11,7 @@ import (
 	"github.com/airlock/airlock/internal/config"
 )
 
-const giveURL = "give the request's full URL"
+const giveURL = "give the full URL"
 
 var errTarget = errors.New("that does not name a pull or merge request\n" +
 	"hint: give its URL, OWNER/REPO#12, GROUP/PROJECT!12, or in a clone just its number")
@@ -27,15 +27,10 @@ func (s sign) suits(kind config.ForgeKind) bool {
 // Parse reads a request's URL, [HOST/]OWNER/REPO#12, [HOST/]GROUP/PROJECT!12, #12, !12 or 12.
 // It uses the network only to ask a remote's unknown server, with no token, what kind it is.
 func (f *Finder) Parse(ctx context.Context, target string) (Target, error) {
-	if target = strings.TrimSpace(target); len(target) > longestAddress {
-		return Target{}, errTarget
-	}
-	i := strings.LastIndexAny(target, "#!")
-	number, isShort := parseNumber(target[i+1:])
-	if !isShort || strings.Contains(target, "://") {
+	repo, mark, number := splitShort(target)
+	if number == 0 {
 		return f.parseURL(target)
 	}
-	mark, repo := sign(target[max(i, 0):i+1]), target[:max(i, 0)]
 	if repo == "" {
 		t, err := f.current(ctx, mark)
 		if err == nil {
@@ -48,6 +43,17 @@ func (f *Finder) Parse(ctx context.Context, target string) (Target, error) {
 		return Target{}, err
 	}
 	return newTarget(instance, path, number)
+}
+
+// splitShort reads [REPO]SIGN NUMBER or a number alone. For anything else the number is 0.
+func splitShort(target string) (repo string, mark sign, number int) {
+	target = strings.TrimSpace(target)
+	i := strings.LastIndexAny(target, "#!")
+	number, ok := parseNumber(target[i+1:])
+	if !ok || len(target) > longestAddress || strings.Contains(target, "://") {
+		return "", "", 0
+	}
+	return target[:max(i, 0)], sign(target[max(i, 0) : i+1]), number
 }
 
 func parseNumber(digits string) (int, bool) {
@@ -84,12 +90,15 @@ func (f *Finder) parseURL(raw string) (Target, error) {
 	return found, err
 }
 
-// findRequest looks for a kind's form of /pull/12 in a path, and returns how many segments come before it.
 func findRequest(path []string, kind config.ForgeKind) (end, number int) {
-	word := strings.TrimPrefix(dialectOf(kind).requests, "-/")
+	return findNumber(path, kind, strings.TrimPrefix(dialectOf(kind).requests, "-/"))
+}
+
+// findNumber looks for /WORD/12 in a path, and returns how many segments come before it.
+func findNumber(path []string, kind config.ForgeKind, words ...string) (end, number int) {
 	for i := 2; i+1 < len(path); i++ {
 		digits := strings.TrimSuffix(strings.TrimSuffix(path[i+1], ".diff"), ".patch")
-		if number, ok := parseNumber(digits); ok && path[i] == word {
+		if number, ok := parseNumber(digits); ok && slices.Contains(words, path[i]) {
 			if kind == config.GitLab && path[i-1] == "-" { // older links have no dash
 				return i - 1, number
 			}
@@ -115,14 +124,22 @@ func (f *Finder) current(ctx context.Context, mark sign) (Target, error) {
 	return r.identified(ctx, mark)
 }
 
-// instanceFor decides where a repository is, from the most telling evidence that there is.
-func (f *Finder) instanceFor(ctx context.Context, repo string, mark sign) (config.Forge, []string, error) {
+// knownByName reads HOST/OWNER/REPO on a known instance.
+func (f *Finder) knownByName(repo string) (config.Forge, []string, bool) {
 	for _, scheme := range [...]string{"https://", "http://"} {
 		if page, ok := parseSite(scheme + repo); ok && !strings.ContainsAny(repo, "?#") {
 			if instance, path, ok := f.holder(page); ok && len(path) >= 2 {
-				return instance, path, nil
+				return instance, path, true
 			}
 		}
+	}
+	return config.Forge{}, nil, false
+}
+
+// instanceFor decides where a repository is, from the most telling evidence that there is.
+func (f *Finder) instanceFor(ctx context.Context, repo string, mark sign) (config.Forge, []string, error) {
+	if instance, path, ok := f.knownByName(repo); ok {
+		return instance, path, nil
 	}
 	path := strings.Split(repo, "/")
 	fallback := publicGitHub()
@@ -152,7 +169,7 @@ func (f *Finder) instanceFor(ctx context.Context, repo string, mark sign) (confi
 	if len(holders) == 0 {
 		return fallback, path, ctx.Err()
 	}
-	instance, err := only(holders, giveURL+", or put the host first, as in HOST/OWNER/REPO"+string(mark)+"12")
+	instance, err := only(holders, giveURL+", or put the host first, as in HOST/OWNER/REPO")
 	return instance, path, err
 }
 

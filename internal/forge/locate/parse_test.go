@@ -2,6 +2,7 @@ package locate
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -162,23 +163,29 @@ func TestAnUnknownRemoteIsAskedItsKind(t *testing.T) {
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
-			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-				if r.Header.Get("Authorization") != "" {
-					t.Error("the question carried a credential")
-				}
-				w.Header().Set("Content-Type", "application/json")
-				if !strings.HasPrefix(r.URL.Path, tt.api) {
-					w.WriteHeader(http.StatusNotFound)
-					return
-				}
-				w.WriteHeader(tt.status)
-			}))
-			defer server.Close()
+			server := serveAPI(t, tt.api, tt.status)
 			remote := strings.Replace(server.URL, "://", "://user:FAKE@", 1) + tt.remote
 			got, err := world("GITHUB_TOKEN=FAKE origin>"+remote).Parse(t.Context(), tt.text)
 			check(t, describe(got), err, strings.Replace(tt.want, "URL", server.URL, 1))
 		})
 	}
+}
+
+// serveAPI answers with a status below one path, and with 404 elsewhere.
+func serveAPI(t *testing.T, api string, status int) *httptest.Server {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") != "" {
+			t.Error("the question carried a credential")
+		}
+		w.Header().Set("Content-Type", "application/json")
+		if !strings.HasPrefix(r.URL.Path, api) {
+			w.WriteHeader(http.StatusNotFound)
+			return
+		}
+		w.WriteHeader(status)
+	}))
+	t.Cleanup(server.Close)
+	return server
 }
 
 func TestAddresses(t *testing.T) {
@@ -204,20 +211,41 @@ func TestAddresses(t *testing.T) {
 	}
 }
 
-// checkTarget asserts what must hold for any text that Parse accepts, and reports whether it did.
-func checkTarget(ctx context.Context, t rapid.TB, text string) bool {
+// A reading is a parser and the address that it must read back.
+type reading struct {
+	parse    func(*Finder, context.Context, string) (Target, error)
+	address  func(Target) string
+	numbered bool
+}
+
+// checkTarget asserts what must hold for any text that a parser accepts, and reports how many did.
+func checkTarget(ctx context.Context, t rapid.TB, text string) (accepted int) {
+	for _, r := range []reading{{(*Finder).Parse, Target.URL, true}, {(*Finder).ParseIssue, Target.IssueURL, true}, {(*Finder).ParseRepo, Target.URL, false}} {
+		if r.check(ctx, t, text) {
+			accepted++
+		}
+	}
+	return accepted
+}
+
+func (r reading) check(ctx context.Context, t rapid.TB, text string) bool {
 	f := world("GITHUB_TOKEN=github GITLAB_TOKEN=gitlab TEA=tea gitea|https://tea.example/git|TEA origin>git@github.com:acme/widgets")
-	target, err := f.Parse(ctx, text)
+	// No server may be asked about a made-up host.
+	offline, cancel := context.WithCancel(ctx)
+	cancel()
+	target, err := r.parse(f, offline, text)
 	if err != nil {
-		if !strings.Contains(err.Error(), "\nhint: ") {
+		if !strings.Contains(err.Error(), "\nhint: ") && !errors.Is(err, context.Canceled) {
 			t.Fatalf("%q: no hint in %q", text, err)
 		}
 		return false
 	}
-	if again, err := f.Parse(ctx, target.URL()); err != nil || again.URL() != target.URL() {
-		t.Fatalf("%q: %s is read as %s, %v", text, target.URL(), again.URL(), err)
+	// A repository's address on an unknown host needs the server's answer, and one that ends in .git is read without that.
+	again, err := r.parse(f, offline, r.address(target))
+	if (err != nil || r.address(again) != r.address(target)) && (r.numbered || !errors.Is(err, context.Canceled) && !strings.HasSuffix(target.Repo, ".git")) {
+		t.Fatalf("%q: %s is read as %s, %v", text, r.address(target), r.address(again), err)
 	}
-	if !regexp.MustCompile(`^[\w.][\w.-]*(/[\w.][\w.-]*)+$`).MatchString(target.Repo) || strings.Contains("/"+target.Name()+"/", "/../") || target.Number < 1 {
+	if !regexp.MustCompile(`^[\w.][\w.-]*(/[\w.][\w.-]*)+$`).MatchString(target.Repo) || strings.Contains("/"+target.Name()+"/", "/../") || (target.Number > 0) != r.numbered {
 		t.Fatalf("%q: unsafe target %+v", text, target)
 	}
 	clone, err := url.Parse(target.CloneURL())
@@ -240,13 +268,11 @@ func TestParseProperties(t *testing.T) {
 			var text string
 			for _, choices := range [][]string{
 				{"https://", "http://", ""}, {"github.com", "gitlab.com", "tea.example/git", "tea.example", "evil.example"},
-				{"/a/b", "/g/s/p"}, {"/pull/1", "/pulls/1", "/-/merge_requests/1", "#1", "!1"},
+				{"/a/b", "/g/s/p"}, {"/pull/1", "/pulls/1", "/-/merge_requests/1", "#1", "!1", "/issues/1", "/-/work_items/1", ""},
 			} {
 				text += rapid.SampledFrom(choices).Draw(t, "part") + noise.Draw(t, "noise")
 			}
-			if checkTarget(t.Context(), t, text) {
-				accepted++
-			}
+			accepted += checkTarget(t.Context(), t, text)
 		}
 	})
 	if accepted < 100 {
@@ -255,7 +281,7 @@ func TestParseProperties(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{"https://github.com/a/b/pull/1/files?a#b", "http://[::1]:80/x/a/b/pulls/1", "https://h.example/g/s/p/-/merge_requests/1", "tea.example/git/a/b#1", "g/s/p!1", "#1"} {
+	for _, seed := range []string{"https://github.com/a/b/pull/1/files?a#b", "http://[::1]:80/x/a/b/pulls/1", "https://h.example/g/s/p/-/merge_requests/1", "tea.example/git/a/b#1", "g/s/p!1", "#1", "https://gitlab.com/g/p/-/issues/1", "https://github.com/a/b.git"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) { checkTarget(t.Context(), t, text) })

@@ -118,7 +118,7 @@ func preferred(remotes []remote) (remote, error) {
 		return remote{}, errors.New("a number alone needs a clone with a remote on a forge\nhint: " + giveURL + ", or OWNER/REPO#12")
 	}
 	if slices.ContainsFunc(remotes, func(r remote) bool { return !slices.Equal(r.readings, remotes[0].readings) }) {
-		return remote{}, errors.New("this clone has several remotes, and none is upstream or origin\nhint: " + giveURL + ", or OWNER/REPO#12")
+		return remote{}, errors.New("this clone has several remotes, and none is upstream or origin\nhint: " + giveURL + ", or name the repository as OWNER/REPO")
 	}
 	return remotes[0], nil
 }
@@ -144,11 +144,8 @@ func (r remote) identified(ctx context.Context, mark sign) (Target, error) {
 		return r.readings[0], nil
 	}
 	path := strings.Split(r.readings[0].Repo, "/")
-	for start := range min(len(path)-1, 3) { // each of the first segments may be a sub-path
-		address := root.URL + escapePath(path[:start])
-		if kind := identify(ctx, address); kind != "" {
-			return newTarget(config.Forge{Kind: kind, URL: address}, path[start:], 0)
-		}
+	if instance, path, ok := identifyBelow(ctx, root.URL, path); ok {
+		return newTarget(instance, path, 0)
 	}
 	if mark == "!" && ctx.Err() == nil {
 		return newTarget(config.Forge{Kind: config.GitLab, URL: root.URL}, path, 0)

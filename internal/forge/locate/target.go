@@ -1,4 +1,4 @@
-// Package locate finds the pull request that a user means, and the token for its forge.
+// Package locate finds the pull request, issue or repository that a user means, and the token for its forge.
 //
 // Start with [Finder.Parse], then [Finder.Token] and [Connect]. A target may
 // name any host, so it never decides which token is used: each token belongs
@@ -17,7 +17,7 @@ import (
 	"github.com/airlock/airlock/internal/forge"
 )
 
-// Target is a repository, and perhaps one of its requests.
+// Target is a repository, and perhaps one of its requests or issues.
 type Target struct {
 	Forge config.Forge
 	Repo  string
@@ -36,7 +36,7 @@ func newTarget(instance config.Forge, repo []string, number int) (Target, error)
 	return Target{instance, strings.Join(repo, "/"), number}, nil
 }
 
-// Ref names the request to its forge.
+// Ref names the request or issue to its forge.
 func (t Target) Ref() forge.Ref { return forge.Ref{Repo: t.Repo, Number: t.Number} }
 
 // Name is HOST[:PORT][/SUB-PATH]/REPO, the key for a project's settings and stored reviews.
@@ -59,6 +59,11 @@ func (t Target) URL() string {
 		return t.home()
 	}
 	return t.home() + "/" + dialectOf(t.Forge.Kind).requests + "/" + strconv.Itoa(t.Number)
+}
+
+// IssueURL is the page of the issue that has the number.
+func (t Target) IssueURL() string {
+	return t.home() + "/" + dialectOf(t.Forge.Kind).issues + "/" + strconv.Itoa(t.Number)
 }
 
 // CloneURL is built from the instance's address, so that no answer of an API can send git's token elsewhere.
