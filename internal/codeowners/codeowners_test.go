@@ -34,6 +34,7 @@ func TestOwners(t *testing.T) {
 		{"an exclusion holds for its section", config.GitLab, "* @a\n!*.rb\n/x/*.rb @b\n[Ruby]\n*.rb @c", map[string]string{"a.go": "a", "x/a.rb": "c"}},
 		{"every expression that matches counts", config.Gitea, `.*\\.go @a org/team b # @c` + "\nweb/(app|lib)/.* @d\n!web/.* @e\n( @f\n[a-c]x @g",
 			map[string]string{"x/a.go": "a b e", "web/lib/a.go": "a b d", "web/agox": "", "bx": "e g"}},
+		{"a huge repeat is skipped", config.Gitea, "x{1,3} @a\n(x{1,30}){1,30} @b", map[string]string{"xx": "a"}},
 		{"spaces and hashes are escaped once", config.Gitea, `a\ b\#c @a`, map[string]string{"a b#c": "a"}},
 	}
 	for _, tt := range tests {

@@ -2,6 +2,7 @@ package codeowners
 
 import (
 	"regexp"
+	"regexp/syntax"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -56,9 +57,25 @@ func glob(pattern string, fromTop, orFolder bool, plain string) func(path string
 // giteaPattern reads a regular expression in which each backslash is written twice.
 func giteaPattern(pattern string, negated bool) rule {
 	pattern = strings.NewReplacer(`\\`, `\`, `\`, "").Replace(strings.TrimPrefix(pattern, "/"))
+	// A few counted repeats could take megabytes to compile.
+	if tree, err := syntax.Parse(pattern, syntax.Perl); err != nil || spelledOut(tree) > 2*len(pattern)+100 {
+		return rule{}
+	}
 	expression, err := regexp.Compile("^" + pattern + "$")
 	if err != nil {
 		return rule{}
 	}
 	return rule{matches: func(path string) bool { return expression.MatchString(path) != negated }}
+}
+
+// spelledOut is about how long an expression would be without counted repeats.
+func spelledOut(tree *syntax.Regexp) int {
+	size := 1
+	if tree.Op == syntax.OpLiteral {
+		size = len(tree.Rune)
+	}
+	for _, part := range tree.Sub {
+		size += spelledOut(part)
+	}
+	return size * max(1, tree.Min, tree.Max)
 }

@@ -2,6 +2,7 @@ package index
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -61,6 +62,10 @@ func BenchmarkLargeRepository(b *testing.B) {
 		for i := 0; b.Loop(); i++ {
 			triage(r, i)
 		}
+		var memory runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&memory)
+		b.ReportMetric(float64(memory.HeapAlloc)/1e6, "MB-held")
 	})
 	b.Run("write of 25 issues", func(b *testing.B) {
 		for b.Loop() {

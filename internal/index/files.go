@@ -14,7 +14,7 @@ const (
 	// lineBits is how much of a passage's ID is its first line. The rest is its file's slot.
 	lineBits = 20
 	// leastFit is the score under which a file has only everyday words in common with an issue.
-	leastFit = 0.15
+	leastFit = 0.2
 )
 
 // A fileSet has a document for each passage.

@@ -15,7 +15,11 @@ const (
 	forStem = 0.5
 )
 
-const shortestStem = 4
+const (
+	shortestStem = 4
+	// mostCompared limits the work for an issue that names index.js a thousand times, in a repository that has as many.
+	mostCompared = 50_000
+)
 
 // A mention is a word that may name a file.
 type mention struct {
@@ -74,11 +78,16 @@ func (s *fileSet) addMentions(found ranking, mentioned []mention) {
 			}
 		}
 	}
+	compared := 0
 	for _, m := range mentioned {
+		if compared += len(s.byStem[stem(m.name)]); compared > mostCompared {
+			break
+		}
 		if names := s.atPath(m.name); names != nil {
 			give(names, forPath, m.line)
 		} else if !strings.Contains(m.name, "/") {
-			for word := range strings.SplitSeq(m.name, ".") {
+			for _, word := range slices.Compact(slices.Sorted(strings.SplitSeq(m.name, "."))) {
+				compared += len(s.byStem[stem(word)])
 				give(s.withStem(word, found), forStem, 0)
 			}
 		}
@@ -122,7 +131,7 @@ func backward(name string) []string {
 	return parts
 }
 
-// withStem returns the files that are named after a word. An everyday word counts only for those whose text fits too.
+// withStem returns the files that are named after a word. An everyday word counts only for those whose text nearly fits.
 func (s *fileSet) withStem(word string, found ranking) []string {
 	if utf8.RuneCountInString(word) < shortestStem {
 		return nil
@@ -131,5 +140,5 @@ func (s *fileSet) withStem(word string, found ranking) []string {
 	if isCompound := strings.ContainsAny(word, "_-") || strings.ContainsFunc(word[1:], unicode.IsUpper) && word != strings.ToUpper(word); isCompound {
 		return names
 	}
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return found.scores[name] < leastFit/2 })
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return found.scores[name] < leastFit*0.8 })
 }

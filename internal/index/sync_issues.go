@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/forge"
 	"github.com/airlock/airlock/internal/llm"
 	"github.com/airlock/airlock/internal/secret"
@@ -20,27 +21,32 @@ const (
 	overlap = 5 * time.Minute
 )
 
-// SyncIssues stores what has changed on the forge since the last pass that ended. What a failed pass has stored stays.
+// SyncIssues stores what has changed on the forge. After a failure it goes on where it stopped, except that Gitea is read again.
 // The forge does not tell of issues that were deleted, moved or hidden from the token: see [Repository.ResyncIssues].
 func (r *Repository) SyncIssues(ctx context.Context, reader forge.TrackerReader, path string) error {
-	return r.syncIssues(ctx, func(head store.Head) (newest time.Time, err error) {
-		var since time.Time
-		if head.IssuesSynced {
-			since = head.IssuesCursor.Add(-overlap)
+	return r.syncIssues(ctx, func(p *pass) error {
+		since := p.head.IssuesCursor
+		if !since.IsZero() {
+			since = since.Add(-overlap)
 		}
-		newest, _, err = r.pull(ctx, reader, path, since, 0)
-		return newest, err
+		return reader.Issues(ctx, path, since, func(page []forge.Issue) error { return p.put(ctx, page, 0) })
 	})
 }
 
 // ResyncIssues reads all issues again, and removes those that the forge no longer shows.
 func (r *Repository) ResyncIssues(ctx context.Context, reader forge.TrackerReader, path string) error {
-	return r.syncIssues(ctx, func(head store.Head) (time.Time, error) {
+	return r.syncIssues(ctx, func(p *pass) error {
 		stored, err := r.documents.IssueNumbers(ctx)
 		if err != nil {
-			return time.Time{}, err
+			return err
 		}
-		newest, listed, err := r.pull(ctx, reader, path, time.Time{}, head.Revision)
+		listed := make(map[int]bool, len(stored))
+		err = reader.Issues(ctx, path, time.Time{}, func(page []forge.Issue) error {
+			for _, issue := range page {
+				listed[issue.Number] = true
+			}
+			return p.put(ctx, page, p.head.Revision)
+		})
 		stored = slices.DeleteFunc(stored, func(number int) bool { return listed[number] })
 		for i := 0; i < len(stored) && err == nil; i++ {
 			// Pages shift while they are read, so a listing can miss an issue.
@@ -51,45 +57,61 @@ func (r *Repository) ResyncIssues(ctx context.Context, reader forge.TrackerReade
 				err = r.RemoveIssue(ctx, stored[i])
 			}
 		}
-		return newest, err
+		return err
 	})
 }
 
-func (r *Repository) syncIssues(ctx context.Context, pass func(store.Head) (newest time.Time, err error)) error {
+// A pass is one listing of a forge's issues. It moves the cursor.
+type pass struct {
+	to   *Repository
+	head store.Head
+	// inOrder is true for a forge that lists by the time of the last change, oldest first.
+	inOrder       bool
+	began, newest time.Time
+}
+
+func (r *Repository) syncIssues(ctx context.Context, list func(*pass) error) error {
 	return r.shelf().syncingIssues.take(ctx, func() error {
-		head, err := r.documents.Head(ctx)
+		repository, err := r.library.store.Repository(ctx, store.Everything(), r.id)
 		if err != nil {
 			return err
 		}
-		began := time.Now()
-		newest, err := pass(head)
-		if err != nil {
+		p := &pass{to: r, inOrder: repository.ForgeKind == config.GitHub || repository.ForgeKind == config.GitLab, began: time.Now()}
+		if p.head, err = r.documents.Head(ctx); err != nil {
 			return err
 		}
-		// An issue can change after its page was read, so the cursor goes back to before the pass began.
-		// Our own clock only keeps an issue that is dated in the future from hiding all others.
-		cursor := slices.MinFunc([]time.Time{newest.Add(-time.Since(began)), began}, time.Time.Compare)
-		if !head.IssuesSynced || cursor.Sub(head.IssuesCursor) > time.Minute {
-			if err := r.documents.SetIssuesCursor(ctx, cursor); err != nil {
-				return err
-			}
+		if err := list(p); err != nil {
+			return err
+		}
+		if err := p.advance(ctx, true); err != nil {
+			return err
 		}
 		return r.embedIssues(ctx)
 	})
 }
 
-func (r *Repository) pull(ctx context.Context, reader forge.TrackerReader, path string, since time.Time, readAfter int64) (newest time.Time, listed map[int]bool, err error) {
-	// With no issue seen, the cursor is still a time that every forge takes.
-	newest, listed = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC), map[int]bool{}
-	err = reader.Issues(ctx, path, since, func(page []forge.Issue) error {
-		for _, issue := range page {
-			if listed[issue.Number] = true; issue.Updated.After(newest) {
-				newest = issue.Updated
-			}
+func (p *pass) put(ctx context.Context, page []forge.Issue, readAfter int64) error {
+	for _, issue := range page {
+		if issue.Updated.After(p.newest) {
+			p.newest = issue.Updated
 		}
-		return r.put(ctx, page, readAfter)
-	})
-	return newest, listed, err
+	}
+	if err := p.to.put(ctx, page, readAfter); err != nil || !p.inOrder {
+		return err
+	}
+	return p.advance(ctx, false)
+}
+
+func (p *pass) advance(ctx context.Context, ended bool) error {
+	// An issue can change after its page was read, so the cursor goes back to before the pass began.
+	// Our own clock only keeps an issue that is dated in the future from hiding all others.
+	cursor := slices.MinFunc([]time.Time{p.newest.Add(-time.Since(p.began)), p.began}, time.Time.Compare)
+	if cursor.Sub(p.head.IssuesCursor) > time.Minute {
+		p.head.IssuesCursor = cursor
+	} else if !ended || p.head.IssuesSynced {
+		return nil
+	}
+	return p.to.documents.SetIssuesCursor(ctx, p.head.IssuesCursor, ended)
 }
 
 // PutIssue stores an issue of this repository, unless a newer version is there. A confidential one is removed instead.

@@ -41,14 +41,11 @@ type Head struct {
 // Head returns the present state.
 func (d Documents) Head(ctx context.Context) (Head, error) {
 	heads, err := all(ctx, d.s, func(rows *sql.Rows, h *Head) error {
-		var cursor sql.NullInt64
 		var commit sql.NullString
-		err := rows.Scan(&h.Revision, &h.Stamp, &cursor, &h.FilesTarget, &commit)
-		if h.IssuesSynced, h.FilesSynced, h.FilesCommit = cursor.Valid, commit.Valid, commit.String; cursor.Valid {
-			h.IssuesCursor = time.UnixMicro(cursor.Int64).UTC()
-		}
+		err := rows.Scan(&h.Revision, &h.Stamp, moment{&h.IssuesCursor}, &h.IssuesSynced, &h.FilesTarget, &commit)
+		h.FilesSynced, h.FilesCommit = commit.Valid, commit.String
 		return err
-	}, `SELECT revision, stamp, issues_cursor, files_target, files_commit FROM indexes WHERE repository_id = $1`, d.id)
+	}, `SELECT revision, stamp, issues_cursor, issues_synced, files_target, files_commit FROM indexes WHERE repository_id = $1`, d.id)
 	if len(heads) == 0 {
 		return Head{}, err
 	}

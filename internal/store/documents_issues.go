@@ -79,16 +79,20 @@ func (d Documents) PutIssues(ctx context.Context, issues []IndexedIssue, readAft
 		return err
 	}
 	return reviseEach(ctx, d, news, IndexedIssue.size, func(tx *sql.Tx, revision int64, some []IndexedIssue) error {
+		// Another writer may have been quicker, so the order is checked again.
+		put, err := tx.PrepareContext(ctx, `INSERT INTO indexed_issues AS i (repository_id, number, revision, removed, created, updated, is_open, labels, title, body)
+			VALUES ($1, $2, $3, FALSE, $4, $5, $6, $7, $8, $9) ON CONFLICT (repository_id, number) DO UPDATE SET
+				revision = excluded.revision, removed = FALSE, created = excluded.created, updated = excluded.updated,
+				is_open = excluded.is_open, labels = excluded.labels, title = excluded.title, body = excluded.body,
+				vector_model = CASE WHEN i.title = excluded.title AND i.body = excluded.body THEN i.vector_model ELSE '' END,
+				vector = CASE WHEN i.title = excluded.title AND i.body = excluded.body THEN i.vector END
+			WHERE excluded.updated > i.updated OR NOT i.removed AND excluded.updated = i.updated OR i.removed AND i.revision <= $10`)
+		if err != nil {
+			return err
+		}
+		defer put.Close() //nolint:errcheck // The transaction's own error counts.
 		for _, i := range some {
-			// Another writer may have been quicker, so the order is checked again.
-			_, err := tx.ExecContext(ctx, `INSERT INTO indexed_issues AS i (repository_id, number, revision, removed, created, updated, is_open, labels, title, body)
-				VALUES ($1, $2, $3, FALSE, $4, $5, $6, $7, $8, $9) ON CONFLICT (repository_id, number) DO UPDATE SET
-					revision = excluded.revision, removed = FALSE, created = excluded.created, updated = excluded.updated,
-					is_open = excluded.is_open, labels = excluded.labels, title = excluded.title, body = excluded.body,
-					vector_model = CASE WHEN i.title = excluded.title AND i.body = excluded.body THEN i.vector_model ELSE '' END,
-					vector = CASE WHEN i.title = excluded.title AND i.body = excluded.body THEN i.vector END
-				WHERE excluded.updated > i.updated OR NOT i.removed AND excluded.updated = i.updated OR i.removed AND i.revision <= $10`,
-				d.id, i.Number, revision, micros(i.Created), micros(i.Updated), i.Open, i.labelLines(), storable(i.Title), storable(i.Body), readAfter)
+			_, err := put.ExecContext(ctx, d.id, i.Number, revision, micros(i.Created), micros(i.Updated), i.Open, i.labelLines(), storable(i.Title), storable(i.Body), readAfter)
 			if err != nil {
 				return err
 			}
@@ -149,10 +153,11 @@ func (d Documents) RemoveIssues(ctx context.Context, issues []IndexedIssue) (era
 	return erased, err
 }
 
-// SetIssuesCursor records that a pass over the forge's issues has ended.
-func (d Documents) SetIssuesCursor(ctx context.Context, cursor time.Time) error {
+// SetIssuesCursor records how far a pass over the forge's issues has come, and whether it has ended.
+func (d Documents) SetIssuesCursor(ctx context.Context, cursor time.Time, ended bool) error {
 	return d.revise(ctx, func(tx *sql.Tx, _ int64) error {
-		_, err := tx.ExecContext(ctx, `UPDATE indexes SET issues_cursor = $2 WHERE repository_id = $1`, d.id, cursor.UnixMicro())
+		_, err := tx.ExecContext(ctx, `UPDATE indexes SET issues_cursor = $2, issues_synced = issues_synced OR $3 WHERE repository_id = $1`,
+			d.id, micros(cursor), ended)
 		return err
 	})
 }

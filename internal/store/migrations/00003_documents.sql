@@ -4,7 +4,8 @@ CREATE TABLE indexes (
     revision      BIGINT NOT NULL,
     stamp         TEXT NOT NULL,
     last_removal  BIGINT NOT NULL DEFAULT 0,
-    issues_cursor BIGINT,
+    issues_cursor BIGINT NOT NULL DEFAULT 0,
+    issues_synced BOOLEAN NOT NULL DEFAULT FALSE,
     files_target  TEXT NOT NULL DEFAULT '',
     files_commit  TEXT
 );
