@@ -15,11 +15,13 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/getkin/kin-openapi/openapi3filter"
 	"github.com/getkin/kin-openapi/routers"
 	"github.com/getkin/kin-openapi/routers/gorillamux"
+	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/airlock/airlock/e2e/internal/rig"
 	"github.com/airlock/airlock/internal/config"
@@ -27,6 +29,7 @@ import (
 	"github.com/airlock/airlock/internal/forge"
 	"github.com/airlock/airlock/internal/forge/forgetest"
 	"github.com/airlock/airlock/internal/forge/github"
+	"github.com/airlock/airlock/internal/secret"
 )
 
 func TestGitHubAgainstItsDescriptions(t *testing.T) {
@@ -39,6 +42,8 @@ func TestGitHubAgainstItsDescriptions(t *testing.T) {
 
 	forgetest.Contract(t, github.New, func(t *testing.T) forgetest.Stage { return c.start(t).Stage(t) })
 
+	t.Run("issues", func(t *testing.T) { forgetest.TrackerContract(t, github.New, c.start(t).TrackerStage(t)) })
+	t.Run("an App", func(t *testing.T) { actAsApp(t, c.start(t)) })
 	t.Run("templates and refusals", func(t *testing.T) {
 		s := c.start(t)
 		trial := forgetest.NewTrial(t, github.New, s.Stage(t))
@@ -82,6 +87,31 @@ func TestGitHubAgainstItsDescriptions(t *testing.T) {
 	})
 }
 
+// actAsApp has the checker see each of the fake's answers to an App.
+func actAsApp(t *testing.T, s *forgetest.Server) {
+	key, err := jwt.ParseRSAPrivateKeyFromPEM(s.AppKey())
+	rig.Must(t, err)
+	claims := jwt.MapClaims{"iss": s.AppID, "iat": time.Now().Unix(), "exp": time.Now().Add(time.Minute).Unix()}
+	signed, err := jwt.NewWithClaims(jwt.SigningMethodRS256, claims).SignedString(key)
+	rig.Must(t, err)
+	instance := s.Instance()
+	instance.Token = secret.NewValue(signed)
+	app, err := forge.NewHTTPClient(instance, "")
+	rig.Must(t, err)
+	for _, path := range []string{"app", "app/installations", "repos/" + s.Repo + "/installation"} {
+		_, err := app.Get(s.URL + "/api/v3/" + path)
+		rig.Must(t, err)
+	}
+	_, err = app.Post(fmt.Sprintf("%s/api/v3/app/installations/%d/access_tokens", s.URL, s.InstallationID), "application/json", strings.NewReader("{}"))
+	rig.Must(t, err)
+	instance.Token = secret.NewValue(s.Minted()[0].Token)
+	installation, err := github.New(instance)
+	rig.Must(t, err)
+	if repos, err := installation.Repositories(t.Context()); err != nil || len(repos) != 1 {
+		t.Errorf("got %+v, %v", repos, err)
+	}
+}
+
 type exchange struct{ Request, Answer json.RawMessage }
 
 // checker checks every REST exchange as it happens, and keeps the GraphQL ones.
@@ -123,6 +153,11 @@ func (c *checker) checkREST(r *http.Request, answer *httptest.ResponseRecorder) 
 	if strings.HasSuffix(r.URL.Path, "/contents/") {
 		r = r.Clone(r.Context())
 		r.URL.Path += "top"
+	}
+	// Nor can it hold a slash.
+	if before, path, ok := strings.Cut(r.URL.Path, "/contents/"); ok && strings.Contains(path, "/") {
+		r = r.Clone(r.Context())
+		r.URL.Path, r.URL.RawPath = before+"/contents/nested", ""
 	}
 	route, parameters, err := c.router.FindRoute(r)
 	if err != nil {

@@ -51,9 +51,13 @@ func WalkChanges[Place comparable](since time.Time, read func(since time.Time, a
 			at = next
 		case at != first && (unsettled || !checking):
 			at, unsettled, checking = first, false, true
-		case next == first:
+		case at == first && next == first:
 			return nil
 		default:
+			if at != first {
+				// Only that second has been checked: what follows it may have moved to a page that was read already.
+				reached = since.Add(time.Second)
+			}
 			since, at, unsettled, checking = reached, first, false, false
 			maps.DeleteFunc(seen, func(_ int64, updated time.Time) bool { return updated.Before(since) })
 		}

@@ -5,6 +5,7 @@ package rig
 import (
 	"bytes"
 	"cmp"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -193,22 +194,31 @@ func (g *Gitea) try(t *testing.T, as GiteaUser, method, path string, body any) (
 	return response.StatusCode, received
 }
 
-// NewUser creates an account whose login starts with role.
+// NewUser is [Gitea.NewAccount] with tokens.
 func (g *Gitea) NewUser(t *testing.T, role string) GiteaUser {
+	t.Helper()
+	return g.logIn(t, g.NewAccount(t, role).Login, "read:user write:repository write:issue")
+}
+
+// NewAccount creates an account whose login starts with role.
+func (g *Gitea) NewAccount(t *testing.T, role string) (user forge.User) {
 	t.Helper()
 	login := fmt.Sprintf("%s%d", role, g.names.Add(1))
 	account := map[string]any{"username": login, "email": login + "@example.test", "password": giteaPassword, "must_change_password": false}
-	g.Call(t, g.Admin, http.MethodPost, "/admin/users", account, nil)
-	return g.logIn(t, login, "read:user write:repository write:issue")
+	g.Call(t, g.Admin, http.MethodPost, "/admin/users", account, &user)
+	return user
+}
+
+// NewToken creates a token with scopes, which are separated by spaces.
+func (g *Gitea) NewToken(t *testing.T, login, scopes string) string {
+	t.Helper()
+	var created struct{ SHA1 string }
+	wanted := map[string]any{"name": rand.Text(), "scopes": strings.Fields(scopes)}
+	g.Call(t, GiteaUser{Login: login, Password: giteaPassword}, http.MethodPost, "/users/"+login+"/tokens", wanted, &created)
+	return created.SHA1
 }
 
 func (g *Gitea) logIn(t *testing.T, login, scopes string) GiteaUser {
 	t.Helper()
-	token := func(name, scopes string) string {
-		var created struct{ SHA1 string }
-		wanted := map[string]any{"name": name, "scopes": strings.Fields(scopes)}
-		g.Call(t, GiteaUser{Login: login, Password: giteaPassword}, http.MethodPost, "/users/"+login+"/tokens", wanted, &created)
-		return created.SHA1
-	}
-	return GiteaUser{login, giteaPassword, token("write", scopes), token("read", "read:user read:repository read:issue")}
+	return GiteaUser{login, giteaPassword, g.NewToken(t, login, scopes), g.NewToken(t, login, "read:user read:repository read:issue")}
 }

@@ -22,30 +22,33 @@ type GiteaRepo struct {
 	// Bot may write. Author opens every request, and may only read.
 	Owner, Bot, Author GiteaUser
 
-	local   forgetest.Repository
-	sources []string
+	local forgetest.Repository
+	// sources holds the repository of each request's branch.
+	sources    map[int]string
+	lastNumber int
+	labels     []forge.Label
 }
 
 // NewRepo creates a repository and its users.
 func (g *Gitea) NewRepo(t *testing.T) *GiteaRepo {
 	t.Helper()
 	r := &GiteaRepo{Gitea: g, Owner: g.NewUser(t, "owner"), Bot: g.NewUser(t, "bot"), Author: g.NewUser(t, "author"), local: forgetest.NewRepository(t)}
-	r.Repo = r.Owner.Login + "/widgets"
+	r.Repo, r.sources = r.Owner.Login+"/widgets", map[int]string{}
 	g.Call(t, g.Admin, http.MethodPost, "/admin/users/"+r.Owner.Login+"/repos", map[string]any{"name": "widgets", "private": true, "default_branch": "main"}, nil)
-	for login, permission := range map[string]string{r.Bot.Login: "write", r.Author.Login: "read"} {
-		g.Call(t, r.Owner, http.MethodPut, "/repos/"+r.Repo+"/collaborators/"+login, map[string]string{"permission": permission}, nil)
-	}
+	r.Grant(t, r.Bot.Login, true)
+	r.Grant(t, r.Author.Login, false)
 	return r
 }
 
-// Open makes the commits of a proposal and a pull request for them. A repository's issues must come after its requests.
+// Open makes the commits of a proposal and a pull request for them. Earlier issues must have been opened through r.
 func (r *GiteaRepo) Open(t *testing.T, proposal forgetest.Proposal) forge.Ref {
 	t.Helper()
 	if len(proposal.Base) > 0 || len(r.sources) == 0 {
 		r.PushBase(t, proposal.Base)
 	}
 	source := r.Repo
-	ref := forge.Ref{Repo: r.Repo, Number: len(r.sources) + 1}
+	r.lastNumber++
+	ref := forge.Ref{Repo: r.Repo, Number: r.lastNumber}
 	head := branchOf(ref)
 	if proposal.FromFork {
 		source, head = r.Author.Login+"/widgets", r.Author.Login+":"+head
@@ -53,7 +56,7 @@ func (r *GiteaRepo) Open(t *testing.T, proposal forgetest.Proposal) forge.Ref {
 			r.Call(t, r.Author, http.MethodPost, "/repos/"+r.Repo+"/forks", struct{}{}, nil)
 		}
 	}
-	r.sources = append(r.sources, source)
+	r.sources[ref.Number] = source
 	r.push(t, source, branchOf(ref), "main", cmp.Or(proposal.Message, proposal.Title), proposal.Head)
 	title := cmp.Or(proposal.Title, "Change")
 	if proposal.Draft {
@@ -86,6 +89,12 @@ func (r *GiteaRepo) PushBase(t *testing.T, files map[string]string) {
 	r.push(t, r.Repo, "main", "main", "Change main", files)
 }
 
+// PushBaseAs is [GiteaRepo.PushBase] with an author.
+func (r *GiteaRepo) PushBaseAs(t *testing.T, login string, files map[string]string) {
+	t.Helper()
+	r.send(t, r.Repo, "main", r.local.CommitAs(t, login, forgetest.MainRef, forgetest.MainRef, "Change main", files))
+}
+
 // Merge merges a request, once Gitea has checked it. Later commits to main must not be made through r.
 func (r *GiteaRepo) Merge(t *testing.T, ref forge.Ref) {
 	t.Helper()
@@ -107,7 +116,7 @@ func branchOf(ref forge.Ref) string { return fmt.Sprintf("change-%d", ref.Number
 
 func (r *GiteaRepo) update(t *testing.T, ref forge.Ref, parent string, files map[string]string) {
 	t.Helper()
-	sha := r.push(t, r.sources[ref.Number-1], branchOf(ref), parent, "Change more", files)
+	sha := r.push(t, r.sources[ref.Number], branchOf(ref), parent, "Change more", files)
 	Eventually(t, "the request to have the push", func() bool {
 		return strings.HasPrefix(r.local.Git(t, "ls-remote", r.remote(r.Repo), fmt.Sprintf("refs/pull/%d/head", ref.Number)), sha)
 	})
@@ -116,13 +125,18 @@ func (r *GiteaRepo) update(t *testing.T, ref forge.Ref, parent string, files map
 func (r *GiteaRepo) push(t *testing.T, repo, branch, parent, message string, files map[string]string) (sha string) {
 	t.Helper()
 	sha = r.local.Commit(t, "refs/heads/"+branch, "refs/heads/"+parent, message, files)
+	r.send(t, repo, branch, sha)
+	return sha
+}
+
+func (r *GiteaRepo) send(t *testing.T, repo, branch, sha string) {
+	t.Helper()
 	r.local.Git(t, "push", "--quiet", "--force", r.remote(repo), branch)
 	Eventually(t, "Gitea to take in the push", func() bool {
 		_, known := r.try(t, r.Admin, http.MethodGet, "/repos/"+repo+"/branches/"+branch, nil)
 		_, state := r.try(t, r.Admin, http.MethodGet, "/repos/"+repo, nil)
 		return bytes.Contains(known, []byte(sha)) && bytes.Contains(state, []byte(`"empty":false`))
 	})
-	return sha
 }
 
 func (r *GiteaRepo) remote(repo string) string {

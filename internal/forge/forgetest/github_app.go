@@ -112,7 +112,8 @@ func appEvents() []string {
 }
 
 func (g gitHub) showInstallation(id int64) object {
-	owner := g.showUser(path.Dir(g.Repo))
+	// GitHub's description asks for the fields of both a user and an enterprise.
+	owner := fill(fill(g.showUser(path.Dir(g.Repo)), path.Dir(g.Repo), "name slug"), longAgo, "created_at updated_at")
 	shown := object{
 		"id": id, "app_id": g.AppID, "app_slug": AppSlug, "account": owner, "target_id": owner["id"], "target_type": "Organization",
 		"repository_selection": "selected", "permissions": g.AppPermissions, "events": appEvents(),

@@ -78,11 +78,12 @@ func (g gitHub) changeIssue(c *call, change func(*issue)) {
 }
 
 func (g gitHub) addLabels(c *call) answer {
-	var names, now []string
-	if !c.read(&names) || len(names) == 0 {
+	var given struct{ Labels []string }
+	if !c.read(&given) || len(given.Labels) == 0 {
 		return invalid("labels", "Invalid request")
 	}
-	g.changeIssue(c, func(i *issue) { i.Labels = g.labelled(i.Labels, names) })
+	g.changeIssue(c, func(i *issue) { i.Labels = g.labelled(i.Labels, given.Labels) })
+	var now []string
 	if c.issue != nil {
 		now = c.issue.Labels
 	}

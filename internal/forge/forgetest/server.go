@@ -1,8 +1,8 @@
 // Package forgetest has fakes of GitHub and GitLab that enforce those services' rules, and the tests that every
 // forge client must pass.
 //
-// Start with [Start], or with [Contract] to test a client. The fakes follow the services' documentation and have
-// not been compared with the live services.
+// Start with [Start], or with [Contract] and [TrackerContract] to test a client. The fakes follow the services'
+// documentation and have not been compared with the live services.
 package forgetest
 
 import (

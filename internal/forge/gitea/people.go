@@ -39,7 +39,7 @@ func (c *client) CanWrite(ctx context.Context, repo string, user forge.User) (bo
 
 // pushesAmong decides for an assignee in an organisation. onlyByTeam says that no other grant lets them push.
 func (c *client) pushesAmong(ctx context.Context, organisation string, teams []*sdk.Team, user forge.User, onlyByTeam bool) (bool, error) {
-	var mayBeReader, mayBeWriter bool
+	mayBeReader, mayBeWriter := len(teams) == 0, false // There is always a team of owners, unless the list is hidden.
 	for _, team := range teams {
 		members, err := list(func(page sdk.ListOptions) ([]*sdk.User, *sdk.Response, error) {
 			return c.api(ctx).ListTeamMembers(team.ID, sdk.ListTeamMembersOptions{ListOptions: page})
@@ -68,7 +68,7 @@ func (c *client) pushesAmong(ctx context.Context, organisation string, teams []*
 		return !mayBeReader, nil
 	}
 	return false, fmt.Errorf("%w: Gitea does not show whether this member of the organisation may push\n"+
-		"hint: give the token the scope read:organization, and add its user to each of the repository's teams", forge.ErrForbidden)
+		"hint: make the token's user an administrator of the repository and a member of its teams that push, and give the token read:organization", forge.ErrForbidden)
 }
 
 func pushes(mode sdk.AccessMode) bool {

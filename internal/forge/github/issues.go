@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -110,8 +111,14 @@ func (c *client) AddLabels(ctx context.Context, ref forge.Ref, labels []forge.La
 		return err
 	}
 	owner, name := split(ref.Repo)
-	now, _, err := c.api.Issues.AddLabelsToIssue(forge.Repeatable(ctx), owner, name, ref.Number, forge.Names(adding))
+	// The SDK's call sends a bare list, which GitHub's description no longer has.
+	address, body := fmt.Sprintf("repos/%s/%s/issues/%d/labels", owner, name, ref.Number), map[string][]string{"labels": forge.Names(adding)}
+	request, err := c.api.NewRequest(forge.Repeatable(ctx), http.MethodPost, address, body)
 	if err != nil {
+		return err
+	}
+	var now []*sdk.Label
+	if _, err := c.api.Do(request, &now); err != nil {
 		return err
 	}
 	return forge.CheckAdded(adding, forge.Each(now, (*sdk.Label).GetName))
