@@ -20,26 +20,30 @@ var rows = [][]string{
 	{"cmd/airlock", "cmd/airlock-hook"},
 	{"cli"},
 	// The ways in.
+	{"server", "setup"},
+	{"server/api", "server/telemetry"},
+	{"desk", "server/gate"},
+	{"bot", "triage/preview"},
 	{"doctor", "mcp/wrap", "audit/report", "claudeguard", "stats"},
 	{"agent/hook", "agent/install", "reviewer", "audit/survey", "rules"},
 	{"agent/claude", "agent/codex", "agent/copilot", "agent/cursor", "agent/gemini", "agent/opencode", "mcp/proxy", "mcp/tools"},
 	{"agent/adapter", "review/publish", "review/report", "scan", "eval", "threats", "opinion", "blocklist", "update"},
 	// The jobs.
-	{"guard", "review"},
-	{"audit", "mcp/pins", "mcp/proxy/upstream"},
+	{"guard", "review", "triage"},
+	{"audit", "mcp/pins", "mcp/proxy/upstream", "index", "forge/access"},
 	// The gates.
 	{"flow", "action", "llm/catalog", "llm/toolserver", "guard/approval", "guard/backoff", "guard/hostlist", "guard/journal"},
 	// The outside.
-	{"llm/anthropic", "llm/openai", "llm/claudecli", "forge/locate"},
-	{"llm/endpoint", "forge/github", "forge/gitlab", "forge/gitea", "sandbox"},
+	{"llm/anthropic", "llm/openai", "llm/claudecli", "forge/locate", "forge/githubapp"},
+	{"llm/endpoint", "forge/github", "forge/gitlab", "forge/gitea", "forge/webhook", "sandbox"},
 	{"llm", "forge", "git", "sandbox/egress", "store"},
-	{"httpclient", "child", "config/edit"},
+	{"httpclient", "child", "config/edit", "codeowners"},
 	// Settings and text.
 	{"config", "session", "outbound", "mcp/proxy/wire", "mcp/tools/page", "mcp/tools/allowed"},
-	{"screen"},
+	{"screen", "search", "command"},
 	{"text/markup", "text/phrase", "text/learned", "shell"},
 	// The ground.
-	{"text/word", "secret", "address", "atomicfile", "statefile", "textfile", "diff", "sarif", "jsonedit", "agent/jsonstrings", "audit/tree", "plugin"},
+	{"text/word", "secret", "address", "atomicfile", "statefile", "textfile", "diff", "sarif", "jsonedit", "agent/jsonstrings", "audit/tree", "plugin", "filekind"},
 }
 
 func goList(t *testing.T, goos string, args ...string) []string {
@@ -95,10 +99,13 @@ func TestHookStaysLight(t *testing.T) {
 
 func TestOnlyActionWritesToAForge(t *testing.T) {
 	var writes []string
-	for method := range reflect.TypeFor[forge.Writer]().Methods() {
-		writes = append(writes, method.Name)
+	for _, writer := range []reflect.Type{reflect.TypeFor[forge.Writer](), reflect.TypeFor[forge.IssueWriter]()} {
+		for method := range writer.Methods() {
+			writes = append(writes, method.Name)
+		}
 	}
 	call := regexp.MustCompile(`\.(` + strings.Join(writes, "|") + `)\b`)
+	actionType := regexp.MustCompile(`\bconfig\.\w+`)
 	writers := map[string]bool{}
 	for _, line := range goList(t, "linux", "-deps", "-f", `{{range .GoFiles}}{{$.ImportPath}} {{$.Dir}}/{{.}}{{"\n"}}{{end}}`, "./cmd/...") {
 		path, file, _ := strings.Cut(line, " ")
@@ -109,7 +116,7 @@ func TestOnlyActionWritesToAForge(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if call.Match(source) {
+		if call.Match(actionType.ReplaceAll(source, nil)) {
 			writers[strings.TrimPrefix(path, module)] = true
 		}
 	}

@@ -81,7 +81,7 @@ Exit status: 0 nothing to report, 1 findings, 2 could not do the whole job.`,
 			newExplain(), newThreats(), newStats(), newQuarantine(), newAllow(), newTrust(), newPause(), newLimits(), newBlocklist(), newRules(), newImport(),
 		}},
 		{"Review code:", []*cobra.Command{newReview(), newReviews(), newAuth(), newModels(), newCache()}},
-		{"Run the bots, and triage issues:", []*cobra.Command{newServe(), newInbox(), newRuns(), newToken(), newTriage(), newDuplicates(), newSearch()}},
+		{"Run the bots, and triage issues:", []*cobra.Command{newSetup(), newServe(), newInbox(), newRuns(), newToken(), newTriage(), newDuplicates(), newSearch()}},
 		{"Check text:", []*cobra.Command{newScan(), newOutbound(), newEval()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -89,8 +90,11 @@ func (c *Reviewer) settleServe(file File) error {
 	} {
 		for i, name := range list.names {
 			name = strings.Trim(strings.TrimSpace(name), "@/")
-			hasSlash := strings.Contains(name, "/")
-			if list.names[i] = name; name == "" || strings.ContainsAny(name, ": ,") || hasSlash && !list.mayHoldPaths || !hasSlash && list.holdsPaths {
+			first, _, hasSlash := strings.Cut(strings.ToLower(name), "/")
+			isHost := first == "github.com" || first == "gitlab.com" || slices.ContainsFunc(slices.Collect(maps.Values(c.Forges)), func(f Forge) bool {
+				return strings.Contains(strings.ToLower(f.URL)+"/", "//"+first+"/") && strings.Contains(first, ".")
+			})
+			if list.names[i] = name; name == "" || isHost || strings.ContainsAny(name, ": ,") || hasSlash && !list.mayHoldPaths || !hasSlash && list.holdsPaths {
 				return file.errorAtItem(list.key, i, fmt.Sprintf(`%q can match nothing: write each name by itself and without a host, as in "acme" for an owner or user and "acme/widgets" for a repository`, name))
 			}
 		}

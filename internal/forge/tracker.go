@@ -35,7 +35,7 @@ type TrackerReader interface {
 	// Issue returns [ErrNotFound] for a request's number, and for an issue that was deleted or moved to another repository.
 	Issue(ctx context.Context, ref Ref) (Issue, error)
 	// Issues passes each page of the issues, open or closed, that changed at or after since to each. A zero time means all.
-	// Their order is the forge's, and one that changes meanwhile may be passed twice. A moved one may be passed as closed.
+	// GitHub and GitLab give the oldest change first, and Gitea an order of its own. One that changes meanwhile may be passed twice. A moved one may be passed as closed.
 	// Forges date a change by the second, and may show it late: start the next call a little before this one began.
 	Issues(ctx context.Context, repo string, since time.Time, each func([]Issue) error) error
 	// IssueComments is [Reader.Comments] for an issue.

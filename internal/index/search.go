@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/airlock/airlock/internal/index/filekind"
+	"github.com/airlock/airlock/internal/filekind"
 	"github.com/airlock/airlock/internal/llm"
 )
 

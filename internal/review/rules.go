@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/airlock/airlock/internal/config"
+	"github.com/airlock/airlock/internal/filekind"
 	"github.com/airlock/airlock/internal/git"
 	"github.com/airlock/airlock/internal/textfile"
 )
@@ -146,17 +147,5 @@ func (r *Rules) fingerprint(model string, agents []Agent) string {
 
 // excludes leaves out what tools write and people do not review.
 func (r *Rules) excludes(file string) bool {
-	var (
-		locks    = []string{"package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "packages.lock.json", "go.sum", "go.work.sum", "Package.resolved"}
-		folders  = []string{"vendor", "node_modules", "dist", "__snapshots__"}
-		suffixes = []string{
-			".lock", ".lockb", ".lockfile", ".min.js", ".min.css", ".js.map", ".css.map", ".svg", ".pb.go", ".pb.cc", ".pb.h", "_pb2.py", "_pb2_grpc.py",
-			".gen.go", "_generated.go", ".generated.ts", ".designer.cs", ".g.dart", ".freezed.dart", ".mo", ".pyc", ".tar",
-		}
-	)
-	folder, name := path.Split(file)
-	written := slices.Contains(locks, name) ||
-		slices.ContainsFunc(folders, func(part string) bool { return strings.Contains("/"+folder, "/"+part+"/") }) ||
-		slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
-	return (written || matchesAny(r.Exclude, file)) && !matchesAny(r.Include, file) || r.ceiling != nil && r.ceiling.excludes(file)
+	return (filekind.IsWrittenByTools(file) || matchesAny(r.Exclude, file)) && !matchesAny(r.Include, file) || r.ceiling != nil && r.ceiling.excludes(file)
 }

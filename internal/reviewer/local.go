@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
+	"github.com/airlock/airlock/internal/filekind"
 	"github.com/airlock/airlock/internal/git"
 	"github.com/airlock/airlock/internal/review"
 )
@@ -85,18 +85,10 @@ func (r *Reviewer) snapshot(ctx context.Context, what Local, from *source) error
 	from.Private = func(file string) bool {
 		_, isTracked := slices.BinarySearch(tracked, file)
 		_, mayBeDecrypted := slices.BinarySearch(from.Repo.Unfiltered, file)
-		return mayBeDecrypted || !isTracked && holdsKeys(strings.ToLower(path.Base(file)))
+		return mayBeDecrypted || !isTracked && filekind.HoldsKeys(file)
 	}
 	from.Head, err = r.clone.Snapshot(ctx, from.Repo, git.Uncommitted)
 	return err
-}
-
-func holdsKeys(name string) bool {
-	patterns := [...]string{
-		".env", ".env.*", "*.env", ".envrc", "*.pem", "*.key", "*.p12", "*.pfx", "id_rsa*", "id_ecdsa*", "id_ed25519*", ".netrc", ".npmrc", ".pypirc",
-		"*.tfvars", "*.tfstate*", "kubeconfig*", "credentials", "*credentials*.json", "*service?account*.json", "secrets.json", "secrets.y*ml", "secrets.toml",
-	}
-	return slices.ContainsFunc(patterns[:], func(pattern string) bool { matched, _ := path.Match(pattern, name); return matched })
 }
 
 // mergeWarnings says whether the change still fits its base. A review is worth having without them.

@@ -44,7 +44,9 @@ const (
 )
 
 // ActionStates returns them all.
-func ActionStates() []ActionState { return []ActionState{Pending, Approved, Applied, Rejected, Dropped} }
+func ActionStates() []ActionState {
+	return []ActionState{Pending, Approved, Applied, Rejected, Dropped}
+}
 
 // addActions takes the Type, State, Suspect and Proposal of each. They replace what an earlier triage left waiting.
 func addActions(ctx context.Context, tx *sql.Tx, run Run, actions []Action) error {

@@ -69,7 +69,9 @@ const (
 )
 
 // Kinds returns them all.
-func Kinds() []Kind { return []Kind{ReviewRun, TriageRun, CommandRun, AnswerRun, ApplyRun, IndexRun, NotifyRun} }
+func Kinds() []Kind {
+	return []Kind{ReviewRun, TriageRun, CommandRun, AnswerRun, ApplyRun, IndexRun, NotifyRun}
+}
 
 // chores are of no interest unless they fail.
 func chores() []Kind { return []Kind{IndexRun, NotifyRun} }

@@ -131,11 +131,15 @@ func (c *conditions) add(clause string, values ...any) {
 
 // addIn requires a column to hold one of the values, of which there may be none.
 func addIn[T ~string](c *conditions, column string, values []T) {
+	if len(values) == 0 {
+		c.add("FALSE")
+		return
+	}
 	args := make([]any, len(values))
 	for i, value := range values {
 		args[i] = string(value)
 	}
-	c.add(column+" IN ("+strings.Repeat("?, ", len(values))+"NULL)", args...)
+	c.add(column+" IN (?"+strings.Repeat(", ?", len(values)-1)+")", args...)
 }
 
 func (c *conditions) String() string {

@@ -25,7 +25,8 @@ const FileName = "airlock.db"
 func Open(ctx context.Context, folder string) (_ *Store, err error) {
 	s := &Store{path: filepath.Join(folder, FileName)}
 	// A webhook is acknowledged once it is committed, so a commit must outlast a power cut.
-	if s.db, err = openSQLite(s.path, "_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)"); err != nil {
+	// An issue that has become confidential must not stay in a free page.
+	if s.db, err = openSQLite(s.path, "_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_pragma=secure_delete(1)"); err != nil {
 		return nil, err
 	}
 	if s.readers, err = openSQLite(s.path, "_pragma=query_only(1)"); err != nil {

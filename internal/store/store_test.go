@@ -1,12 +1,16 @@
 package store
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/pressly/goose/v3"
 )
 
 func open(t *testing.T, folder string) *Store {
@@ -55,5 +59,32 @@ func TestANewerDatabaseIsLeftAlone(t *testing.T) {
 	}
 	if _, err := Open(t.Context(), folder); err == nil || !strings.Contains(err.Error(), "newer airlock") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestTheFirstSchemaOpensWhole(t *testing.T) {
+	folder := t.TempDir()
+	db, err := openSQLite(filepath.Join(folder, FileName), "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	provider, err := goose.NewProvider(goose.DialectSQLite3, db, os.DirFS("migrations"))
+	if err == nil {
+		_, err = provider.UpTo(t.Context(), 1)
+	}
+	if err == nil {
+		_, err = db.Exec(`INSERT INTO reviews VALUES ('a', 'subject', 'scope', 5000000, TRUE, '{}'); INSERT INTO transcripts VALUES ('a', 0, 'said');
+			INSERT INTO dismissals VALUES ('scope', 'f', 1, 'finding')`)
+	}
+	if err := errors.Join(err, db.Close()); err != nil {
+		t.Fatal(err)
+	}
+	s := open(t, folder)
+	reviews, err1 := s.RecentReviews(t.Context(), 5)
+	transcripts, err2 := s.Transcripts(t.Context(), "a")
+	dismissed, err3 := s.Dismissals(t.Context(), "scope")
+	got := fmt.Sprint(reviews, transcripts, dismissed, errors.Join(err1, err2, err3, s.Ping(t.Context())))
+	if want := "[{a subject scope 1970-01-01 00:00:05 +0000 UTC true {}}] [said] [finding] <nil>"; got != want {
+		t.Errorf("got %s", got)
 	}
 }

@@ -34,7 +34,9 @@ type Traces struct {
 // NewTraces follows OpenTelemetry's variables, and returns nil if they name no endpoint.
 func NewTraces(getenv func(string) string, version string, log *slog.Logger) (*Traces, error) {
 	const prefix = "OTEL_EXPORTER_OTLP_"
-	setting := func(name string) string { return strings.TrimSpace(cmp.Or(getenv(prefix+"TRACES_"+name), getenv(prefix+name))) }
+	setting := func(name string) string {
+		return strings.TrimSpace(cmp.Or(getenv(prefix+"TRACES_"+name), getenv(prefix+name)))
+	}
 	endpoint := setting("ENDPOINT")
 	if endpoint == "" || strings.EqualFold(getenv("OTEL_SDK_DISABLED"), "true") {
 		return nil, nil

@@ -1,0 +1,74 @@
+package server_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/airlock/airlock/internal/config"
+	"github.com/airlock/airlock/internal/desk"
+	"github.com/airlock/airlock/internal/forge"
+	"github.com/airlock/airlock/internal/forge/forgetest"
+	"github.com/airlock/airlock/internal/server/servertest"
+	"github.com/airlock/airlock/internal/store"
+)
+
+const eager = "[serve]\nburst = 100\ncatch_up = '200ms'"
+
+// nextCatchUp waits until a look for missed events has both begun and ended.
+func nextCatchUp(t *testing.T, w *servertest.World) {
+	t.Helper()
+	now := time.Now()
+	w.Until("the server caught up", func() bool {
+		repositories, err := w.Bot.Store.Repositories(t.Context(), store.Everything())
+		return err == nil && len(repositories) == 1 && repositories[0].CaughtUp.After(now)
+	})
+	w.Settle()
+}
+
+func TestPollingFindsWhatIsNewAndNothingOlder(t *testing.T) {
+	for _, kind := range []config.ForgeKind{config.GitHub, config.GitLab} {
+		t.Run(string(kind), func(t *testing.T) {
+			t.Parallel()
+			var oldIssue, oldRequest forge.Ref
+			w := servertest.Start(t, servertest.Setup{Kind: kind, Script: honest, Settings: eager, Poll: true, Before: func(w *servertest.World) {
+				proposal := change(servertest.Maintainer)
+				proposal.Created = time.Now().Add(-time.Minute)
+				oldIssue, oldRequest = w.Forge.OpenIssue(forgetest.Report{Title: "Old", Created: proposal.Created}), w.Forge.Open(t, proposal)
+			}})
+			nextCatchUp(t, w)
+			w.Forge.EditIssue(oldIssue, func(r *forgetest.Report) { r.Body = "Still there." })
+			w.Forge.Comment(oldRequest, "passer-by", "Any news?")
+			nextCatchUp(t, w)
+			if runs := w.Runs(store.RunFilter{}); len(runs) > 0 {
+				t.Fatalf("it took up %+v", runs)
+			}
+
+			issue := w.Forge.OpenIssue(upload())
+			w.Forge.Push(t, oldRequest, map[string]string{"b.go": "package b\n"})
+			w.Forge.Comment(oldRequest, servertest.Maintainer, "/airlock can this panic?")
+			nextCatchUp(t, w)
+			w.Deliver(opened(w, issue.Number))
+			w.Deliver(w.Changed(oldRequest))
+			nextCatchUp(t, w)
+			for _, kind := range []store.Kind{store.TriageRun, store.ReviewRun, store.CommandRun, store.AnswerRun} {
+				requireRuns(t, w, kind, store.Done)
+			}
+		})
+	}
+}
+
+func TestATokensRepositoryIsServedFromItsFirstWebhook(t *testing.T) {
+	t.Parallel()
+	w := servertest.Start(t, servertest.Setup{Settings: eager})
+	w.Must(w.Bot.Discover(t.Context(), w.Forges.All(), false))
+	if page, err := w.Desk.Repositories(t.Context(), desk.Within{}); err != nil || len(page.Items) > 0 {
+		t.Fatalf("with no webhook it serves %+v, %v", page.Items, err)
+	}
+	w.Report(upload())
+	w.Settle()
+	w.Stop()
+	w.Forge.OpenIssue(forgetest.Report{Title: "While the server was down"})
+	w.Restart()
+	nextCatchUp(t, w)
+	requireRuns(t, w, store.TriageRun, store.Done, store.Done)
+}
