@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/airlock/airlock/internal/forge"
 	"github.com/airlock/airlock/internal/llm"
 	"github.com/airlock/airlock/internal/search"
+	"github.com/airlock/airlock/internal/secret"
 )
 
 // A quote's length is in characters. A shorter one could be found in any issue.
@@ -35,6 +37,7 @@ func (r *run) judgeMatches() {
 			}
 			m.Quote, m.OlderQuote, isDuplicate = "", "", false
 		}
+		m.Title, m.Quote, m.OlderQuote = secret.Mask(m.Title), secret.Mask(m.Quote), secret.Mask(m.OlderQuote)
 		if r.isSuspect() {
 			m.Title, m.Quote, m.OlderQuote = "", "", ""
 		}
@@ -44,6 +47,7 @@ func (r *run) judgeMatches() {
 			r.report.Related = append(r.report.Related, m)
 		}
 	}
+	slices.SortStableFunc(r.report.Duplicates, func(a, b Match) int { return cmp.Compare(b.Score, a.Score) })
 }
 
 func documentOf(title, body llm.Quote) search.Document {

@@ -72,7 +72,7 @@ type Match struct {
 	// Score, from 0 to 1, is for the words that the two share. Confirmed is true if a model agreed.
 	Score     float64 `json:"score"`
 	Confirmed bool    `json:"confirmed"`
-	// Quote is in the new issue word for word, and OlderQuote in this one.
+	// Quote is in the new issue word for word, and OlderQuote in this one. Only a secret is masked.
 	Quote      string `json:"quote,omitempty"`
 	OlderQuote string `json:"older_quote,omitempty"`
 }
