@@ -144,10 +144,10 @@ func (r *setupRun) leave(err error) {
 	printProblem(r.cmd.ErrOrStderr(), err)
 }
 
-// sayReach tells of repositories that the server would serve though they were not named: it asks the forge, not setup.
-func (r *setupRun) sayReach(all, chosen []forge.Repository) {
+// sayReach tells where the server will work other than the person expects. It finds those in listed by itself.
+func (r *setupRun) sayReach(listed, chosen []forge.Repository) {
 	others := 0
-	for _, repo := range all {
+	for _, repo := range listed {
 		switch isChosen := slices.Contains(chosen, repo); {
 		case isChosen && !r.Serves(repo):
 			r.leave(fmt.Errorf("your settings do not let the server work in %s\nhint: run `airlock config set --add serve.allow_repositories %[1]s`", repo.Path))

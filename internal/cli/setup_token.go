@@ -64,7 +64,8 @@ func (t *tokenSetup) connect(r *setupRun) (*access.Forge, forge.Repository, erro
 		return nil, forge.Repository{}, err
 	}
 	if r.URL != "" {
-		err = makeHooks(r, chosen, token, f.WebhookSecret)
+		// A server that does not poll learns of a repository only from its webhook.
+		all, err = chosen, makeHooks(r, chosen, token, f.WebhookSecret)
 	}
 	r.sayReach(all, chosen)
 	return f, chosen[0], err
