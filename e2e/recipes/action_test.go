@@ -17,11 +17,11 @@ type action struct {
 }
 
 // A runner runs the action's shell steps as GitHub's does.
-type runner struct{ workspace, temp string }
+type runner struct{ action, workspace, temp string }
 
 func newRunner(t *testing.T) runner {
 	t.Helper()
-	r := runner{t.TempDir(), t.TempDir()}
+	r := runner{reviewAction, t.TempDir(), t.TempDir()}
 	write(t, filepath.Join(r.temp, "airlock-bin", "airlock"), `#!/bin/sh
 printf '<%s>' "$@"
 [ "$PWD" = "$RUNNER_TEMP" ] || echo in the workspace
@@ -33,7 +33,7 @@ exit "${STATUS:-0}"
 
 func (r runner) step(t *testing.T, id string, inputs map[string]string, env ...string) (string, int) {
 	t.Helper()
-	a := decode[action](t, "action.yml")
+	a := decode[action](t, r.action)
 	s := a.Runs.Steps[slices.IndexFunc(a.Runs.Steps, func(s step) bool { return s.ID == id })]
 	if strings.Contains(s.Run, "${{") {
 		t.Fatal("the script holds an expression, which the runner would paste in as code")
@@ -132,21 +132,28 @@ func TestActionSecrets(t *testing.T) {
 	}
 }
 
-func TestActionBuildsItsOwnSourceNotTheWorkspace(t *testing.T) {
-	r, source := runner{t.TempDir(), t.TempDir()}, t.TempDir()
+func TestActionsBuildTheirOwnSourceNotTheWorkspace(t *testing.T) {
+	cache := "GOCACHE=" + t.TempDir()
+	for _, name := range []string{reviewAction, triageAction} {
+		t.Run(name, func(t *testing.T) { buildsItsOwnSource(t, name, cache) })
+	}
+}
+
+func buildsItsOwnSource(t *testing.T, name, cache string) {
+	r, source := runner{name, t.TempDir(), t.TempDir()}, t.TempDir()
+	write(t, filepath.Join(source, name), "")
 	for folder, says := range map[string]string{source: "action", r.workspace: "workspace"} {
 		write(t, filepath.Join(folder, "go.mod"), "module example.test/airlock\n")
 		write(t, filepath.Join(folder, "cmd", "airlock", "main.go"), `package main; func main() { print("`+says+`") }`)
 	}
 	write(t, filepath.Join(r.workspace, "go.work"), "use .\n")
-	cache := "GOCACHE=" + t.TempDir()
 	if output, status := r.step(t, "build", nil, cache); status == 0 {
 		t.Errorf("it built without knowing where its source is\n%s", output)
 	}
-	if output, status := r.step(t, "build", nil, cache, "GITHUB_ACTION_PATH="+source, "GOWORK="+filepath.Join(r.workspace, "go.work")); status != 0 {
+	if output, status := r.step(t, "build", nil, cache, "GITHUB_ACTION_PATH="+filepath.Join(source, filepath.Dir(name)), "GOWORK="+filepath.Join(r.workspace, "go.work")); status != 0 {
 		t.Fatal(output)
 	}
-	if got, _ := r.step(t, "run", nil); got != "action" {
+	if got, _ := r.step(t, "run", nil); !strings.Contains(got, "action") || strings.Contains(got, "workspace") {
 		t.Errorf("it ran %q", got)
 	}
 }

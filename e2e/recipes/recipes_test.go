@@ -1,6 +1,6 @@
 //go:build e2e && linux
 
-// Package recipes tests the GitHub Action and the CI recipes without a CI service.
+// Package recipes tests the GitHub Actions, the CI recipes and the deployment files without the services that they are for.
 package recipes
 
 import (
@@ -18,11 +18,14 @@ import (
 const (
 	root        = "../../"
 	placeholder = "YOUR-ORG/airlock@COMMIT"
+
+	reviewAction = "action.yml"
+	triageAction = "triage/action.yml"
 )
 
 type step struct {
-	ID, Uses, Run string
-	With, Env     map[string]string
+	ID, If, Uses, Run string
+	With, Env         map[string]string
 }
 
 type workflow struct {
@@ -74,13 +77,13 @@ func lint(t *testing.T, workflow, action string) (string, int) {
 	repo := t.TempDir()
 	write(t, filepath.Join(repo, ".git", "HEAD"), "")
 	write(t, filepath.Join(repo, "airlock", "action.yml"), action)
-	write(t, filepath.Join(repo, ".github", "workflows", "airlock.yml"), strings.ReplaceAll(workflow, placeholder, "./airlock"))
+	write(t, filepath.Join(repo, ".github", "workflows", "airlock.yml"), strings.NewReplacer(placeholder, "./airlock", "YOUR-ORG/airlock/triage@COMMIT", "./airlock").Replace(workflow))
 	return run(t, repo, nil, "actionlint")
 }
 
 func TestWorkflowsPassActionlint(t *testing.T) {
-	for _, name := range []string{"github.yml", "github-forks.yml", "gitea.yml"} {
-		if output, status := lint(t, read(t, root+"examples/ci/"+name), read(t, root+"action.yml")); status != 0 {
+	for name, action := range map[string]string{"github.yml": reviewAction, "github-forks.yml": reviewAction, "gitea.yml": reviewAction, "github-triage.yml": triageAction} {
+		if output, status := lint(t, read(t, root+"examples/ci/"+name), read(t, root+action)); status != 0 {
 			t.Errorf("%s:\n%s", name, output)
 		}
 	}
@@ -128,7 +131,7 @@ func TestRecipesUseTheModulesGoVersion(t *testing.T) {
 	_, version, _ := strings.Cut(read(t, root+"go.mod"), "\ngo ")
 	release := strings.Join(strings.SplitN(strings.Fields(version)[0], ".", 3)[:2], ".")
 	for name, want := range map[string]string{
-		"action.yml": `go-version: "` + release, "examples/ci/gitea.yml": "golang:" + release,
+		reviewAction: `go-version: "` + release, triageAction: `go-version: "` + release, "Dockerfile": "golang:" + release, "examples/ci/gitea.yml": "golang:" + release,
 		"examples/ci/gitlab.yml": "golang:" + release, "examples/ci/gitlab-forks.yml": "golang:" + release,
 	} {
 		if !strings.Contains(read(t, root+name), want) {
