@@ -4,9 +4,10 @@
 //
 // Usage, from the root of the repository:
 //
-//	go run ./tools/bench [hook] [screen] [floods] [commands] [review] [proxy]
+//	go run ./tools/bench [hook] [screen] [floods] [commands] [review] [proxy] [serve]
 //
-// It needs npm for the peer. Every ratio compares two things timed in this run.
+// It needs npm for the peer. With DATABASE_URL, serve measures PostgreSQL too, in a schema that it then drops.
+// Every ratio compares two things timed in this run.
 package main
 
 import (
@@ -40,7 +41,7 @@ func run(wanted []string) error {
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
 	b := bench{scratch: scratch}
-	if _, err := output(exec.Command("go", "build", "-o", scratch+"/", "./cmd/...", "./tools/bench/empty", "./tools/bench/weigh")); err != nil {
+	if _, err := output(exec.Command("go", "build", "-o", scratch+"/", "./cmd/...", "./tools/bench/bare", "./tools/bench/empty", "./tools/bench/weigh")); err != nil {
 		return err
 	}
 	if b.sample, err = loadSample(); err != nil {
@@ -50,7 +51,7 @@ func run(wanted []string) error {
 	for _, part := range []struct {
 		name    string
 		measure func() error
-	}{{"hook", b.hook}, {"screen", b.screen}, {"floods", b.floods}, {"commands", b.commands}, {"review", b.review}, {"proxy", b.proxy}} {
+	}{{"hook", b.hook}, {"screen", b.screen}, {"floods", b.floods}, {"commands", b.commands}, {"review", b.review}, {"proxy", b.proxy}, {"serve", b.serve}} {
 		if len(wanted) > 0 && !slices.Contains(wanted, part.name) {
 			continue
 		}

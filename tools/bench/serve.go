@@ -1,0 +1,69 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"time"
+)
+
+// serve measures `airlock serve` from outside. The load, the fake forge and the model share its cores.
+func (b *bench) serve() error {
+	f := b.startForge()
+	defer f.close()
+
+	// This server rests while the others are measured.
+	home, err := b.newHome(f, "", 1000, unlimited)
+	if err != nil {
+		return err
+	}
+	defer home.close()
+	resting, err := home.start()
+	if err != nil {
+		return err
+	}
+	defer resting.kill()
+	time.Sleep(2 * time.Second)
+	var memory weights
+	if err := memory.take("Idle after its start", resting); err != nil {
+		return err
+	}
+	if _, err := timeTriages(resting, f, triages); err != nil {
+		return err
+	}
+	worked := time.Now()
+	if err := memory.take(fmt.Sprintf("Just after %d triages, 1,000 issues indexed", triages), resting); err != nil {
+		return err
+	}
+
+	if err := b.acknowledgements(f); err != nil {
+		return err
+	}
+	var large weights
+	if err := b.triage(f, &large); err != nil {
+		return err
+	}
+
+	time.Sleep(time.Until(worked.Add(62 * time.Second))) // the server gives memory back once a minute
+	if err := memory.take(fmt.Sprintf("The same, %.0f s later", time.Since(worked).Seconds()), resting); err != nil {
+		return err
+	}
+	printHeader("The server", "Resident MB")
+	for _, w := range append(memory, large...) {
+		fmt.Printf("| %s | %.0f |\n", w.when, float64(w.bytes)/1e6)
+	}
+	return nil
+}
+
+type weight struct {
+	when  string
+	bytes int
+}
+
+type weights []weight
+
+func (w *weights) take(when string, s *server) error {
+	bytes, err := s.resident()
+	*w = append(*w, weight{when, bytes})
+	return err
+}
