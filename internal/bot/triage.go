@@ -90,7 +90,7 @@ func (a *attempt) propose(report triage.Report) string {
 // indexOnce makes sure that there is something to compare with. Events and index runs then keep that current.
 func (a *attempt) indexOnce(ctx context.Context, s site) error {
 	knowledge := a.Index.Of(s.stored.ID)
-	status, err := knowledge.Status(ctx)
+	status, err := a.Store.Documents(s.stored.ID).Head(ctx)
 	if err != nil || status.IssuesSynced && status.FilesSynced {
 		return err
 	}
