@@ -65,7 +65,8 @@ func tangles() map[string]string {
 		"emphasis":    strings.Repeat("*a ", 1000) + strings.Repeat("a* ", 1000),
 		"comments":    "a" + strings.Repeat("<!--", 30000),
 		"empty cells": strings.Repeat("a|", 5000) + "\n" + strings.Repeat("-|", 5000) + strings.Repeat("\na", 5000),
-		"references":  "[a]: https://b.test/" + strings.Repeat("c", 30000) + "\n\n" + strings.Repeat("[a] ", 20000),
+		"references":  "[a]: https://b.test/" + strings.Repeat("c", 30000) + "\n\n" + strings.Repeat("[a] ", 2000),
+		"brackets":    strings.Repeat("[", 60000) + strings.Repeat("[a](b)", 10000),
 		"length":      strings.Repeat("a", mostFormatted+1),
 	}
 }

@@ -49,6 +49,8 @@ func tooCostly(source []byte) bool {
 			}
 		}
 		cost += int64(searches)*int64(len(part)) + costOfCell*int64(columns)*int64(rows)
+		// Each link looks at every bracket still open before it.
+		cost += int64(bytes.Count(part, []byte("["))) * int64(bytes.Count(part, []byte("]")))
 	}
 	return cost > allowance
 }
