@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/airlock/airlock/internal/secret"
 )
@@ -33,7 +34,7 @@ func OpenPostgres(ctx context.Context, address secret.Value, mayCreate bool) (*S
 		return nil, err
 	}
 	db := stdlib.OpenDBFromPool(pool)
-	s := &Store{db: db, readers: db, pool: pool}
+	s := &Store{db: db, readers: db, pool: pool, line: semaphore.NewWeighted(int64(settings.MaxConns / 4))}
 	var isOurs bool
 	if err = pool.QueryRow(ctx, `SELECT to_regclass($1) IS NOT NULL`, versionTable).Scan(&isOurs); err == nil && !isOurs && !mayCreate {
 		return nil, errors.Join(errors.New("DATABASE_URL leads to a database that airlock has not used\nhint: start `airlock serve` with it first, or unset it to use SQLite"), s.Close())

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -37,7 +38,7 @@ func (s *Store) Record(ctx context.Context, entries ...Entry) ([]string, error) 
 	slices.SortStableFunc(repositories, func(a, b Repository) int { return cmp.Compare(a.ID, b.ID) })
 	repositories = slices.Compact(repositories)
 	var ids []string
-	err := s.write(ctx, func(tx *sql.Tx) (err error) {
+	err := s.transact(ctx, func(tx *sql.Tx) (err error) {
 		for _, repository := range repositories {
 			if err := saveRepository(ctx, tx, repository); err != nil {
 				return err
@@ -60,34 +61,55 @@ const restart = `state = 'queued', failures = 0, interruptions = 0, finished = 0
 
 // addRuns leaves alone a run that is known, unless it was cancelled, which its new cause may undo, or has failed and is redelivered.
 func (s *Store) addRuns(ctx context.Context, tx *sql.Tx, runs []Run, isRedelivered func(i int) bool) (ids []string, _ error) {
-	if len(runs) == 0 {
-		return nil, nil
-	}
-	insert, err := tx.PrepareContext(ctx, `INSERT INTO runs (id, repository_id, kind, number, cause, lane, state, due, created, author, task)
-		VALUES ($1, $2, $3, $4, $5, $6, 'queued', $7, $7, $8, $9)
-		ON CONFLICT (repository_id, kind, number, cause) DO UPDATE SET due = excluded.due, `+restart+`
-		WHERE runs.state = 'cancelled' OR runs.state = 'failed' AND $10 RETURNING id`)
-	if err != nil {
-		return nil, err
-	}
-	defer insert.Close() //nolint:errcheck // The transaction's end closes it too.
+	const mostRows = 32
 	var added []Run
 	ids = make([]string, len(runs))
-	for i, run := range runs {
-		if run.Kind == "" {
-			continue
+	now := time.Now()
+	for i := 0; i < len(runs); {
+		// A statement for each run would cost a round trip each. One statement may not touch a row twice.
+		rows, places, redelivered := conditions{}, map[runKey]int{}, isRedelivered(i)
+		for ; i < len(runs) && len(places) < mostRows && isRedelivered(i) == redelivered; i++ {
+			run, created := runs[i], now.Add(time.Duration(i)*time.Microsecond) // which keeps the IDs in order
+			if _, isRepeat := places[run.key()]; isRepeat {
+				break
+			} else if run.Kind != "" {
+				places[run.key()] = i
+				rows.add("(?, ?, ?, ?, ?, ?, 'queued', ?, ?, ?, ?)", newRunID(created), run.RepositoryID, string(run.Kind), run.Number, run.Cause, run.lane(),
+					micros(now), micros(created), run.Author, run.Task)
+			}
 		}
-		now := time.Now()
-		err := insert.QueryRowContext(ctx, newRunID(now), run.RepositoryID, string(run.Kind), run.Number, storable(run.Cause), run.lane(),
-			micros(now), storable(run.Author), storable(run.Task), isRedelivered(i)).Scan(&ids[i])
-		if err == nil {
-			added = append(added, Run{ID: ids[i], Kind: run.Kind, Number: run.Number})
-		} else if !errors.Is(err, sql.ErrNoRows) {
+		started, err := insertRuns(ctx, tx, rows, redelivered)
+		if err != nil {
 			return nil, err
 		}
+		for _, run := range started {
+			ids[places[run.key()]] = run.ID
+		}
+		added = append(added, started...)
 	}
 	return ids, s.announce(ctx, tx, added)
 }
+
+func insertRuns(ctx context.Context, tx *sql.Tx, rows conditions, redelivered bool) ([]Run, error) {
+	if len(rows.clauses) == 0 {
+		return nil, nil
+	}
+	return allIn(ctx, tx, func(rows *sql.Rows, r *Run) error {
+		return rows.Scan(&r.ID, &r.RepositoryID, &r.Kind, &r.Number, &r.Cause)
+	},
+		`INSERT INTO runs (id, repository_id, kind, number, cause, lane, state, due, created, author, task) VALUES `+strings.Join(rows.clauses, ", ")+`
+		ON CONFLICT (repository_id, kind, number, cause) DO UPDATE SET due = excluded.due, `+restart+`
+		WHERE runs.state = 'cancelled' OR runs.state = 'failed' AND `+strconv.FormatBool(redelivered)+` RETURNING id, repository_id, kind, number, cause`, rows.args...)
+}
+
+// A runKey is what no two runs share.
+type runKey struct {
+	repositoryID, cause string
+	kind                Kind
+	number              int
+}
+
+func (r Run) key() runKey { return runKey{r.RepositoryID, storable(r.Cause), r.Kind, r.Number} }
 
 func newRunID(now time.Time) string {
 	return fmt.Sprintf("%011s%s", strconv.FormatInt(now.UnixMicro(), 36), randomID(5))

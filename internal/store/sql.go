@@ -13,8 +13,18 @@ import (
 // ErrNotFound is returned for what does not exist, and equally for what is outside the caller's [Scope].
 var ErrNotFound = errors.New("not found")
 
-// write runs change in a transaction, perhaps more than once.
+// write is transact for all but new work. database/sql gives a free connection to any one of those who wait,
+// so writers line up here instead, and a webhook does not have them all before it.
 func (s *Store) write(ctx context.Context, change func(*sql.Tx) error) error {
+	if err := s.line.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer s.line.Release(1)
+	return s.transact(ctx, change)
+}
+
+// transact runs change in a transaction, perhaps more than once.
+func (s *Store) transact(ctx context.Context, change func(*sql.Tx) error) error {
 	const mostAttempts = 4
 	for attempt := 1; ; attempt++ {
 		tx, err := s.db.BeginTx(ctx, nil)

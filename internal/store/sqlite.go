@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/pressly/goose/v3"
+	"golang.org/x/sync/semaphore"
 	_ "modernc.org/sqlite" // the driver
 
 	"github.com/airlock/airlock/internal/statefile"
@@ -23,7 +24,7 @@ const FileName = "airlock.db"
 
 // Open creates an SQLite database in a folder, or brings the one there up to date.
 func Open(ctx context.Context, folder string) (_ *Store, err error) {
-	s := &Store{path: filepath.Join(folder, FileName)}
+	s := &Store{path: filepath.Join(folder, FileName), line: semaphore.NewWeighted(1)}
 	// A webhook is acknowledged once it is committed, so a commit must outlast a power cut.
 	// An issue that has become confidential must not stay in a free page.
 	if s.db, err = openSQLite(s.path, "_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_pragma=secure_delete(1)"); err != nil {

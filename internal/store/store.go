@@ -14,6 +14,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/pressly/goose/v3"
+	"golang.org/x/sync/semaphore"
 )
 
 //go:embed migrations/*.sql
@@ -23,6 +24,8 @@ var migrations embed.FS
 type Store struct {
 	// SQLite writes through one connection. Reads have their own, so that a long one holds up no webhook.
 	db, readers *sql.DB
+	// line admits the writers that a webhook may have to wait for.
+	line *semaphore.Weighted
 	// pool is set for PostgreSQL, and path for SQLite.
 	pool *pgxpool.Pool
 	path string
