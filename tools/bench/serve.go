@@ -3,7 +3,10 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"os"
+	"strings"
 	"time"
 )
 
@@ -48,22 +51,30 @@ func (b *bench) serve() error {
 	if err := memory.take(fmt.Sprintf("The same, %.0f s later", time.Since(worked).Seconds()), resting); err != nil {
 		return err
 	}
-	printHeader("The server", "Resident MB")
+	printHeader("The server", "Resident MB", "Without the program's own file")
 	for _, w := range append(memory, large...) {
-		fmt.Printf("| %s | %.0f |\n", w.when, float64(w.bytes)/1e6)
+		fmt.Printf("| %s | %.0f | %.0f |\n", w.when, w.resident/1e6, w.anonymous/1e6)
 	}
 	return nil
 }
 
 type weight struct {
-	when  string
-	bytes int
+	when                string
+	resident, anonymous float64
 }
 
 type weights []weight
 
+// take needs Linux.
 func (w *weights) take(when string, s *server) error {
-	bytes, err := s.resident()
-	*w = append(*w, weight{when, bytes})
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.cmd.Process.Pid))
+	bytesOf := func(field string) float64 {
+		var kibibytes float64
+		_, value, _ := strings.Cut(string(status), field)
+		_, unread := fmt.Sscan(value, &kibibytes)
+		err = cmp.Or(err, unread)
+		return kibibytes * 1024
+	}
+	*w = append(*w, weight{when, bytesOf("VmRSS:"), bytesOf("RssAnon:")})
 	return err
 }

@@ -14,7 +14,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -170,16 +169,6 @@ func (s *server) expect(request *http.Request, status int) error {
 		err = fmt.Errorf("a delivery was answered %s, not %d: %s", response.Status, status, body)
 	}
 	return cmp.Or(err, response.Body.Close())
-}
-
-// resident counts the pages of the program itself too.
-func (s *server) resident() (bytes int, _ error) {
-	text, err := output(exec.Command("ps", "-o", "rss=", "-p", strconv.Itoa(s.cmd.Process.Pid)))
-	if err != nil {
-		return 0, err
-	}
-	kibibytes, err := strconv.Atoi(text)
-	return kibibytes << 10, err
 }
 
 func (s *server) stop() error {
