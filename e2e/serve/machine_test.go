@@ -44,7 +44,7 @@ func newMachine(t *testing.T, settings string) *machine {
 	t.Cleanup(func() {
 		if m.requireNoSecretWritten(); t.Failed() {
 			lines := strings.SplitAfter(m.Read(m.logFile()), "\n")
-			t.Log("the log ends:\n", strings.Join(lines[max(0, len(lines)-30):], ""))
+			t.Log("the log ends:\n", strings.Join(lines[max(0, len(lines)-20):], ""))
 		}
 	})
 	return m
@@ -135,7 +135,7 @@ func (m *machine) openLedger() ledger {
 	if m.database == "" {
 		l.Store, err = store.Open(m.t.Context(), filepath.Join(m.Home, ".local", "state", "airlock"))
 	} else {
-		l.Store, err = store.OpenPostgres(m.t.Context(), secret.NewValue(m.database), false)
+		l.Store, err = store.OpenPostgres(m.t.Context(), secret.NewValue(m.database), true)
 	}
 	rig.Must(m.t, err)
 	return l
