@@ -1,0 +1,27 @@
+// Saves what is typed into a form with data-keep, which is the address to send it to.
+(() => {
+  const unsaved = new Set();
+  let saving = Promise.resolve();
+
+  // One request at a time keeps them in order, and takes in all that was typed while the last was under way.
+  addEventListener("input", ({ target: { form } }) => {
+    if (!form?.dataset.keep || unsaved.has(form)) return;
+    unsaved.add(form);
+    saving = saving.then(() => {
+      unsaved.delete(form);
+      if (form.isConnected) return htmx.ajax("POST", form.dataset.keep, { target: "#tally", swap: "none", values: Object.fromEntries(new FormData(form)) });
+    });
+  });
+
+  // Sending or cancelling a form forgets its text, and a late save would bring that back.
+  addEventListener("htmx:before:request", ({ detail: { ctx } }) => {
+    if (!ctx.sourceElement.closest("[data-keep]")) return;
+    const send = ctx.fetch;
+    ctx.fetch = (...request) => saving.then(() => send(...request));
+  });
+
+  // Escape closes a form in which there is nothing to lose.
+  addEventListener("keydown", ({ key, target }) => {
+    if (key === "Escape" && target.matches("[id^=web-draft] textarea") && !target.value) target.form.querySelector("[data-cancel]")?.click();
+  });
+})();
