@@ -93,10 +93,7 @@ type cache struct {
 }
 
 func startService(t *testing.T) *service {
-	s := &service{t: t, airlock: filepath.Join(t.TempDir(), "airlock"), forge: forgetest.New(t, config.GitHub), model: llmtest.Start(t, triagetest.Honest).URL}
-	if output, status := run(t, root, os.Environ(), "go", "build", "-o", s.airlock, "./cmd/airlock"); status != 0 {
-		t.Fatal(output)
-	}
+	s := &service{t: t, airlock: buildAirlock(t), forge: forgetest.New(t, config.GitHub), model: llmtest.Start(t, triagetest.Honest).URL}
 	counting := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		answer := httptest.NewRecorder()
 		s.forge.Handler.ServeHTTP(answer, r)

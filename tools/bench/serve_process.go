@@ -14,6 +14,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -53,6 +54,7 @@ func (b *bench) newHome(f *fakeForge, postgres string, issues int, settings stri
 		h.store, err = store.OpenPostgres(ctx, secret.NewValue(postgres), true)
 	}
 	if err != nil {
+		drop()
 		return nil, err
 	}
 	h.close = func() { _ = h.store.Close(); drop() }
@@ -84,11 +86,11 @@ func (h *home) index(ctx context.Context, f *fakeForge, count int) error {
 func scratchSchema(ctx context.Context, address, name string) (_ string, drop func(), _ error) {
 	parsed, err := url.Parse(address)
 	if err != nil || !strings.HasPrefix(parsed.Scheme, "postgres") {
-		return "", nil, errors.New("DATABASE_URL is not postgres://…")
+		return "", func() {}, errors.New("DATABASE_URL is not postgres://…")
 	}
 	connection, err := pgx.Connect(ctx, address)
 	if err != nil {
-		return "", nil, err
+		return "", func() {}, err
 	}
 	name = "airlock_bench_" + name
 	query := parsed.Query()
@@ -103,7 +105,7 @@ func scratchSchema(ctx context.Context, address, name string) (_ string, drop fu
 
 func (h *home) start(env ...string) (*server, error) {
 	cmd := h.bench.command("airlock", "serve", "--listen", "127.0.0.1:0")
-	cmd.Env = append(env, h.env...)
+	cmd.Env = slices.Concat(h.env, env)
 	return startServer(cmd)
 }
 

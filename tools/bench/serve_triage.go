@@ -145,7 +145,7 @@ func (h *home) triageOf(number int) (store.Run, *triage.Report, error) {
 		return store.Run{}, nil, fmt.Errorf("issue %d has no run", number)
 	}
 	var result bot.Result
-	stored, err := h.store.RunResult(ctx, runs[0])
+	stored, err := h.store.RunResult(ctx, store.Everything(), runs[0].ID)
 	if err == nil {
 		err = json.Unmarshal([]byte(stored), &result)
 	}
