@@ -31,6 +31,25 @@ func (p *Plan) touch(path string, changes bool) {
 	}
 }
 
+// LaunchPrefix starts the token of a link that lets a browser into airlock's own pages. The rest is from [crypto/rand.Text].
+const LaunchPrefix = "airlock-launch-"
+
+// protectPages asks before the agent uses such a link, which it may have seen in a log or a terminal.
+func (p *Plan) protectPages() {
+	const randomLength = 26
+	holdsToken := func(text string) bool {
+		for _, rest, found := strings.Cut(text, LaunchPrefix); found; _, rest, found = strings.Cut(rest, LaunchPrefix) {
+			if len(rest) >= randomLength && strings.Trim(rest[:randomLength], "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567") == "" {
+				return true
+			}
+		}
+		return false
+	}
+	if holdsToken(p.Call.Command) || slices.ContainsFunc(p.Call.URLs, holdsToken) || slices.ContainsFunc(p.Call.Arguments, func(a Argument) bool { return holdsToken(a.Value) }) {
+		p.add(effect{kind: tampers, target: "uses the link that lets a person into airlock's pages"})
+	}
+}
+
 func deref(text *string) string {
 	if text == nil {
 		return ""

@@ -102,6 +102,7 @@ func (g *Gate) Plan(call Call) *Plan {
 	case Unknown:
 		p.otherTool()
 	}
+	p.protectPages()
 	return p
 }
 

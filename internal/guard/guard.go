@@ -38,7 +38,7 @@ type review struct {
 // Decide answers an event and records it.
 func (p *Policy) Decide(event *Event, now time.Time) Decision {
 	event.Call = flow.Unwrapped(event.Call)
-	r := review{Policy: p, event: event, now: now, session: session.Open(p.Paths.State, event.Session)}
+	r := review{Policy: p, event: event, now: now, session: session.Open(p.Paths.State, event.Session).At(now)}
 	r.decision.Verdict = NoObjection
 	r.openGate()
 	r.learn()

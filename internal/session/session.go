@@ -56,18 +56,24 @@ type Session struct {
 	read   bool
 	err    error
 	prints map[string]*Prints
+	// now, if set, is written before each change.
+	now time.Time
 }
 
-func folder(state string) string { return filepath.Join(state, "sessions") }
+// Folder returns where sessions are kept.
+func Folder(state string) string { return filepath.Join(state, "sessions") }
 
 // Open returns a session without touching the disk. The agent chose the ID, so
 // it becomes a file name only if it is a plain one.
-func Open(state, id string) *Session {
+func Open(state, id string) *Session { return &Session{path: filepath.Join(Folder(state), Name(id))} }
+
+// Name returns the ID under which a session is kept and listed.
+func Name(id string) string {
 	if id == "" || len(id) > 64 || strings.Trim(id, "abcdefghijklmnopqrstuvwxyz0123456789-_") != "" {
 		digest := sha256.Sum256([]byte(id))
 		id = hex.EncodeToString(digest[:16])
 	}
-	return &Session{path: filepath.Join(folder(state), id)}
+	return id
 }
 
 // Err returns the first failure to read or write. After one, facts may be missing.
@@ -165,6 +171,9 @@ func (s *Session) change(sign string, facts []Fact) (changed bool) {
 		if changed = lines != ""; !changed {
 			return nil
 		}
+		if !s.now.IsZero() {
+			lines = "+" + Fact{clock, s.now.UTC().Format(time.RFC3339Nano)}.line() + lines
+		}
 		if s.log == "" {
 			lines = header + lines
 		}
@@ -207,12 +216,13 @@ func (s *Session) Sound() bool {
 
 // List returns the IDs of the sessions in a state folder, the one most lately active first.
 func List(state string) []string {
-	latest := lastActive(state)
+	latest := LastActive(state)
 	return slices.SortedFunc(maps.Keys(latest), func(a, b string) int { return latest[b].Compare(latest[a]) })
 }
 
-func lastActive(state string) map[string]time.Time {
-	entries, _ := os.ReadDir(folder(state)) // no folder is no session
+// LastActive returns when each session in a state folder last learnt something.
+func LastActive(state string) map[string]time.Time {
+	entries, _ := os.ReadDir(Folder(state)) // no folder is no session
 	latest := map[string]time.Time{}
 	for _, entry := range entries {
 		id, _, _ := strings.Cut(entry.Name(), ".")
@@ -225,11 +235,11 @@ func lastActive(state string) map[string]time.Time {
 
 // Prune deletes the files of sessions that have long been idle.
 func Prune(state string, now time.Time) {
-	latest := lastActive(state)
-	entries, _ := os.ReadDir(folder(state)) // tidying is retried at the next session's start
+	latest := LastActive(state)
+	entries, _ := os.ReadDir(Folder(state)) // tidying is retried at the next session's start
 	for _, entry := range entries {
 		if id, _, _ := strings.Cut(entry.Name(), "."); now.Sub(latest[id]) > maxAge {
-			_ = os.Remove(filepath.Join(folder(state), entry.Name()))
+			_ = os.Remove(filepath.Join(Folder(state), entry.Name()))
 		}
 	}
 }

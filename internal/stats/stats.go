@@ -39,6 +39,8 @@ type Report struct {
 	Sources    []Count `json:"sources"`
 	// Days are those with entries, the oldest first.
 	Days []Count `json:"days"`
+	// Daily splits the days further, for charts. Its actions may not be plain names.
+	Daily map[Kind]int `json:"-"`
 	// LastWeek and WeekBefore count seven days each, whatever Since is.
 	LastWeek   int      `json:"last_week"`
 	WeekBefore int      `json:"week_before"`
@@ -52,6 +54,12 @@ type Report struct {
 type Count struct {
 	Name  string `json:"name"`
 	Count int    `json:"count"`
+}
+
+// A Kind is the entries of one day that have one severity and one action.
+type Kind struct {
+	Day, Action string
+	Severity    screen.Severity
 }
 
 // Reviews counts passages, each once, by what a person has decided.
@@ -87,14 +95,24 @@ type counter struct {
 
 // Compute reads the journal once.
 func Compute(policy *guard.Policy, query Query) (*Report, error) {
+	return Sum(policy, journal.Read(policy.Paths.State), query)
+}
+
+// Sum is [Compute] for entries that come from a [journal.Follower].
+func Sum(policy *guard.Policy, entries journal.Entries, query Query) (*Report, error) {
 	c := counter{
-		Report: Report{Since: query.Since.Truncate(time.Second)}, query: query, askedIn: map[string]map[string]bool{},
+		Report: Report{Since: query.Since.Truncate(time.Second), Daily: map[Kind]int{}}, query: query, askedIn: map[string]map[string]bool{},
 		severities: counts{}, actions: counts{}, categories: counts{}, rules: counts{}, sources: counts{}, days: counts{},
 	}
 	isHere := inProject(policy.Project)
-	tally, err := threats.Load(policy.Paths.State, func(e *journal.Entry) bool { return (!query.ProjectOnly || isHere(e.Project)) && c.add(e) })
+	tally, err := threats.Gather(policy.Paths.State, entries, func(e *journal.Entry) bool { return (!query.ProjectOnly || isHere(e.Project)) && c.add(e) })
 	if err != nil {
 		return nil, err
+	}
+	for kind, count := range c.Daily {
+		c.severities[kind.Severity.String()] += count
+		c.actions[kind.Action] += count
+		c.days[kind.Day] += count
 	}
 	alarms := tally.Alarms()
 	for _, a := range alarms {
@@ -142,11 +160,9 @@ func (c *counter) add(e *journal.Entry) bool {
 		c.Audited++
 	}
 	origin, _ := threats.Origin(cmp.Or(e.Source, e.Tool))
-	c.severities[e.Severity.String()]++
-	c.actions[e.Action]++
 	c.categories[e.Category]++
 	c.sources[origin]++
-	c.days[e.Time.In(c.query.Now.Location()).Format(time.DateOnly)]++
+	c.Daily[Kind{e.Time.In(c.query.Now.Location()).Format(time.DateOnly), e.Action, e.Severity}]++
 	for _, rule := range e.Rules {
 		if !strings.HasPrefix(rule, screen.ConfirmedRulePrefix) {
 			c.rules[rule]++

@@ -51,6 +51,11 @@ type Tally struct {
 // Load reads the judgements and the journal. It passes each entry to include,
 // unless that is nil, and leaves out those that it refuses.
 func Load(state string, include func(*journal.Entry) bool) (*Tally, error) {
+	return Gather(state, journal.Read(state), include)
+}
+
+// Gather is [Load] for entries that come from a [journal.Follower]. include must not keep its argument.
+func Gather(state string, entries journal.Entries, include func(*journal.Entry) bool) (*Tally, error) {
 	list, err := approval.Load(state)
 	confirmed, unread := approval.LoadConfirmed(state)
 	if err := cmp.Or(err, unread); err != nil {
@@ -65,15 +70,25 @@ func Load(state string, include func(*journal.Entry) bool) (*Tally, error) {
 			t.allowed[e.Value] = append(t.allowed[e.Value], e.Project)
 		}
 	}
-	for e, err := range journal.Read(state) {
-		if err != nil && !errors.As(err, &t.Skipped) {
-			return nil, fmt.Errorf("the journal cannot be read: %w\nhint: check its owner and permissions, or move it away", err)
+	t.Skipped, err = each(entries, func(e *journal.Entry) {
+		if include == nil || include(e) {
+			t.add(e)
 		}
-		if err == nil && (include == nil || include(&e)) {
-			t.add(&e)
+	})
+	return t, err
+}
+
+// each visits the entries. visit must not keep its argument.
+func each(entries journal.Entries, visit func(*journal.Entry)) (skipped journal.Skipped, err error) {
+	var e journal.Entry // one for all, since it escapes
+	for e, err = range entries {
+		if err == nil {
+			visit(&e)
+		} else if !errors.As(err, &skipped) {
+			return 0, fmt.Errorf("the journal cannot be read: %w\nhint: check its owner and permissions, or move it away", err)
 		}
 	}
-	return t, nil
+	return skipped, nil
 }
 
 func (t *Tally) add(e *journal.Entry) {
@@ -124,7 +139,10 @@ func (t *Tally) statusOf(e *journal.Entry) Status {
 // Alarms returns the passages, the gravest first and then the newest.
 func (t *Tally) Alarms() []*Alarm {
 	return slices.SortedFunc(maps.Values(t.alarms), func(a, b *Alarm) int {
-		return cmp.Or(cmp.Compare(b.Severity, a.Severity), b.Last.Compare(a.Last), cmp.Compare(a.ID, b.ID))
+		if order := cmp.Or(cmp.Compare(b.Severity, a.Severity), b.Last.Compare(a.Last)); order != 0 {
+			return order
+		}
+		return cmp.Compare(a.ID, b.ID)
 	})
 }
 

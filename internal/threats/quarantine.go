@@ -1,6 +1,7 @@
 package threats
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"io/fs"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/airlock/airlock/internal/guard"
+	"github.com/airlock/airlock/internal/guard/journal"
 	"github.com/airlock/airlock/screen"
 )
 
@@ -89,4 +91,30 @@ func ClearQuarantine(state string, before time.Time) (removed int, _ error) {
 		}
 	}
 	return removed, err
+}
+
+// Original returns the text that the passage was removed from, or [fs.ErrNotExist]. A text is kept once, under the ID of its first passage.
+func (a *Alarm) Original(state string, entries journal.Entries) (Original, error) {
+	originals, err := Originals(state)
+	if err != nil {
+		return Original{}, err
+	}
+	ids := []string{a.ID}
+	_, err = each(entries, func(e *journal.Entry) {
+		if e.Time.Equal(a.Time) && e.Session == a.Session && e.Source == a.Source && e.Action == a.Action {
+			ids = append(ids, e.ID)
+		}
+	})
+	for i, id := range ids {
+		at := slices.IndexFunc(originals, func(o Original) bool { return o.ID == id })
+		if at >= 0 && (i == 0 || holds(originals[at].Path, strings.TrimSuffix(a.Excerpt, screen.Omission))) {
+			return originals[at], err
+		}
+	}
+	return Original{}, cmp.Or(err, fs.ErrNotExist)
+}
+
+func holds(path, text string) bool {
+	data, _ := os.ReadFile(path) // what cannot be read holds nothing
+	return bytes.Contains(data, []byte(text))
 }

@@ -43,14 +43,22 @@ func valuesOf(d Document) *Values {
 
 // Show writes for a person the value of a setting, at a key that fits its pattern.
 func (v *Values) Show(s Setting, key Key) string {
+	if s.IsList() {
+		return "[" + strings.Join(v.words(s, key), ", ") + "]"
+	}
+	return cmp.Or(strings.Join(v.words(s, key), ""), "not set")
+}
+
+// words returns a list's items, or one value, or nothing.
+func (v *Values) words(s Setting, key Key) []string {
 	value, _ := walk(&v.config, key)
 	if value.Kind() == reflect.Slice {
-		return "[" + strings.Join(itemsOf(value), ", ") + "]"
+		return itemsOf(value)
 	}
-	if text := textOf(value); text != "" && (v.document.Has(key) || !slices.Contains(s.Pattern(), AnyName)) {
-		return text
+	if v.document.Has(key) || !slices.Contains(s.Pattern(), AnyName) {
+		return []string{textOf(value)}
 	}
-	return "not set"
+	return nil
 }
 
 func textOf(value reflect.Value) string {

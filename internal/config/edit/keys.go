@@ -109,6 +109,7 @@ func Catalog() []Setting {
 		{"review.link_hosts", "host patterns that a comment may link to", "", more},
 		{"review.cache_size", "the size of the cache of clones", "", neither},
 		{"review.keep_days", "how long reviews and transcripts are stored", "", neither},
+		{"review.approval_gate", "block or warn when you approve past review.fail_on", "", neither},
 	}...)
 	add(conduct("triage")...)
 	add([]Setting{

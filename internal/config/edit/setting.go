@@ -45,13 +45,19 @@ func (s Setting) goType() reflect.Type {
 	return value.Type()
 }
 
+// Choices returns the values that the setting, or an item of it, can have. It is empty if there are many.
+func (s Setting) Choices() []string {
+	if s.goType().Kind() == reflect.Bool {
+		return []string{"true", "false"}
+	}
+	return strings.Fields(s.choices)
+}
+
 // Takes says in words what a value must be.
 func (s Setting) Takes() string {
 	switch t := s.goType(); {
-	case s.choices != "":
-		return strings.ReplaceAll(s.choices, " ", ", ")
-	case t.Kind() == reflect.Bool:
-		return "true, false"
+	case len(s.Choices()) > 0:
+		return strings.Join(s.Choices(), ", ")
 	case t == reflect.TypeFor[config.Duration]():
 		return "a length of time, such as 90s, 30m or 2h"
 	case t == reflect.TypeFor[config.Size]():

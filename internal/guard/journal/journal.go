@@ -59,6 +59,9 @@ func (e *Entry) IsPassage() bool {
 	return screen.IsID(e.ID) && e.Excerpt != "" && e.Category != string(screen.Unscreened)
 }
 
+// IsCall reports whether the entry is for a call that was asked about or refused.
+func (e *Entry) IsCall() bool { return e.Action == "ask" || e.Action == "deny" }
+
 // Subject says what the alarm was about. It repeats no suspect text.
 func (e *Entry) Subject() string {
 	switch e.Category {

@@ -22,9 +22,12 @@ func (s Skipped) Error() string {
 	return fmt.Sprintf("skipped %d damaged line(s) of the journal", int(s))
 }
 
+// Entries is what [Read] returns.
+type Entries = iter.Seq2[Entry, error]
+
 // Read yields the entries of all the journal's files, oldest first. An error
 // comes last, with an empty entry. If it is a [Skipped], every entry has been read.
-func Read(state string) iter.Seq2[Entry, error] {
+func Read(state string) Entries {
 	return func(yield func(Entry, error) bool) {
 		files, err := openAll(state)
 		var skipped Skipped
@@ -37,8 +40,7 @@ func Read(state string) iter.Seq2[Entry, error] {
 				if line, err = lines.ReadBytes('\n'); len(line) == 0 {
 					continue
 				}
-				var e Entry
-				if json.Unmarshal(line, &e, jsontext.AllowInvalidUTF8(true)) != nil || e.Version == 0 {
+				if e, ok := parse(line); !ok {
 					skipped++
 				} else if !yield(e, nil) {
 					return
@@ -55,6 +57,11 @@ func Read(state string) iter.Seq2[Entry, error] {
 			yield(Entry{}, err)
 		}
 	}
+}
+
+func parse(line []byte) (e Entry, ok bool) {
+	err := json.Unmarshal(line, &e, jsontext.AllowInvalidUTF8(true))
+	return e, err == nil && e.Version != 0
 }
 
 // Subjects gives the [Entry.Subject] of each alarm, by ID. Without a journal, nothing is known.
