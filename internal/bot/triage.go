@@ -12,6 +12,7 @@ import (
 	"github.com/airlock/airlock/internal/forge"
 	"github.com/airlock/airlock/internal/llm"
 	"github.com/airlock/airlock/internal/review"
+	"github.com/airlock/airlock/internal/reviewer"
 	"github.com/airlock/airlock/internal/secret"
 	"github.com/airlock/airlock/internal/store"
 	"github.com/airlock/airlock/internal/triage"
@@ -53,6 +54,11 @@ func (a *attempt) triage(ctx context.Context, s site) error {
 	report, err := a.examine(ctx, s, issue, mandate, budget, &a.progress)
 	if err != nil {
 		return err
+	}
+	// Nothing triages an issue again, so a model that is down gets a short while before triage goes on without it.
+	const mostRetries = 2
+	if a.models.triageUsesOne() && report.Model == "" && reviewer.MayPass(report.Cause) && a.run.Failures < mostRetries && !a.Attended {
+		return report.Cause
 	}
 	a.warn(report.Cause)
 	a.outcome.Result = encode(Result{Triage: &report})
