@@ -9,12 +9,13 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/airlock/airlock/internal/flow"
 	"github.com/airlock/airlock/internal/secret"
 	"github.com/airlock/airlock/internal/server/gate"
 	"github.com/airlock/airlock/internal/web"
 )
 
-const wayIn = "open the newest link in the terminal where airlock runs, or start it again"
+const wayIn = "for a new link, press Enter in the terminal where airlock runs, or start it again"
 
 var (
 	errStranger  = errors.New("this browser has not been let in\nhint: " + wayIn)
@@ -26,21 +27,23 @@ var (
 type door struct {
 	host, start string
 	session     secret.Value
-	// offer, if set, is given a new link whenever one has been used.
-	offer func(link string)
 
 	mu sync.Mutex
 	// token works once, since other users can read it in the arguments of the browser that it starts.
 	token secret.Value
 }
 
-func newSecret() secret.Value { return secret.NewValue(rand.Text()) }
-
 func matches(known secret.Value, given string) bool {
-	return subtle.ConstantTimeCompare([]byte(known.Expose()), []byte(given)) == 1
+	return !known.IsZero() && subtle.ConstantTimeCompare([]byte(known.Expose()), []byte(given)) == 1
 }
 
-func (d *door) link() string { return "http://" + d.host + "/?token=" + d.token.Expose() }
+// newLink takes the place of any link before it.
+func (d *door) newLink() string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.token = secret.NewValue(flow.LaunchPrefix + rand.Text())
+	return "http://" + d.host + "/?token=" + d.token.Expose()
+}
 
 // cookieName has the port in it, since a browser keeps one set of cookies for all ports of a host.
 func (d *door) cookieName() string {
@@ -59,9 +62,7 @@ func (d *door) spend(token string) bool {
 	if !matches(d.token, token) {
 		return false
 	}
-	if d.token = newSecret(); d.offer != nil {
-		d.offer(d.link())
-	}
+	d.token = secret.Value{}
 	return true
 }
 

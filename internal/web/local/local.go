@@ -5,8 +5,10 @@
 package local
 
 import (
+	"bufio"
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -21,6 +23,7 @@ import (
 	"github.com/pkg/browser"
 	"golang.org/x/term"
 
+	"github.com/airlock/airlock/internal/secret"
 	"github.com/airlock/airlock/internal/web"
 )
 
@@ -32,7 +35,7 @@ type Options struct {
 	Open bool
 	// Start is the path to which the launch link leads, "/" by default.
 	Start string
-	// Out gets the launch link, and nothing else.
+	// Out gets launch links, and nothing else.
 	Out io.Writer
 	// Log gets advice for the person. It is stderr by default.
 	Log io.Writer
@@ -47,20 +50,29 @@ func Serve(ctx context.Context, options Options, site web.Site, pages http.Handl
 		return fmt.Errorf("%w\nhint: choose another --port, up to 65535, or leave it out for any free one", err)
 	}
 	log := cmp.Or[io.Writer](options.Log, os.Stderr)
-	d := &door{host: listener.Addr().String(), start: options.Start, session: newSecret(), token: newSecret()}
-	// A file or a pipe may be read by an agent, so no link that still works is left in one.
-	if file, ok := log.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		d.offer = func(link string) { fmt.Fprintf(log, "A browser has come in. To let in another, open %s\n", link) }
-	}
-	link := d.link()
+	d := &door{host: listener.Addr().String(), start: options.Start, session: secret.NewValue(rand.Text())}
+	link := d.newLink()
 	if _, err := fmt.Fprintln(options.Out, link); err != nil {
 		return errors.Join(err, listener.Close())
 	}
-	fmt.Fprintln(log, "That link works once. Press Ctrl-C to stop.")
+	if term.IsTerminal(int(os.Stdin.Fd())) {
+		fmt.Fprintln(log, "That link works once. Press Enter for a new one, and Ctrl-C to stop.")
+		go renew(d, options.Out)
+	} else {
+		fmt.Fprintln(log, "That link works once. For a new one, start airlock again.")
+	}
 	if options.Open {
 		go open(link, log) // which may last as long as the browser
 	}
 	return run(ctx, listener, d.guard(site, pages))
+}
+
+// renew prints a link only when asked, since one that lay ready in a terminal could be read there.
+func renew(d *door, out io.Writer) {
+	keepRunningInBackground()
+	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
+		fmt.Fprintln(out, d.newLink())
+	}
 }
 
 func open(link string, log io.Writer) {
