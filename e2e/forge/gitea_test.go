@@ -70,6 +70,15 @@ func TestGiteaShowsADraftToEveryReader(t *testing.T) {
 	}
 }
 
+func TestGiteaApproval(t *testing.T) {
+	repo := rig.StartGitea(t).NewRepo(t)
+	trial := forgetest.NewTrial(t, gitea.New, giteaStage(t, repo))
+	trial.Must(trial.Client.(forge.Approver).SubmitApproval(t.Context(), trial.Request))
+	if got := reviews(t, repo, trial.Request.Ref); len(got) != 1 || got[0].State != "APPROVED" || got[0].Commit != trial.Request.HeadSHA {
+		t.Errorf("Gitea has the reviews %+v", got)
+	}
+}
+
 // giteaStage makes the other user an administrator, whom Gitea shows everyone's drafts.
 func giteaStage(t *testing.T, r *rig.GiteaRepo) forgetest.Stage {
 	api := "/repos/" + r.Repo

@@ -1,7 +1,7 @@
 // Package action is the only code that writes to a forge.
 //
 // Start with [Open] for a request, or [Tracker.Apply] for an issue. Each write is one of a few
-// typed actions, none of which can approve or merge, and its text has passed package outbound.
+// typed actions, and its text has passed package outbound. None merges, and only a person reaches [Approve].
 // A write whose outcome is unknown is looked for before it is tried again, so nothing is posted twice.
 package action
 
@@ -162,12 +162,7 @@ func (t *Thread) Summarize(ctx context.Context, text outbound.Text) error {
 
 // DraftSummary adds a summary to the user's draft review, unless one with the same marker has been written.
 func (t *Thread) DraftSummary(ctx context.Context, text outbound.Text) error {
-	return t.untilCertain(ctx, func() error {
-		if t.has(text) {
-			return nil
-		}
-		return t.client.PostReview(ctx, t.Request, forge.Review{Draft: true, Body: text})
-	})
+	return t.Remark(ctx, text, true)
 }
 
 // ShowStatus shows a result beside the head commit.

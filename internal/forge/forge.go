@@ -1,8 +1,8 @@
 // Package forge is what airlock needs from GitHub, GitLab and Gitea.
 //
 // Start with [Reader]. Only package action may use a [Writer], and a Writer
-// takes text only as the value that package outbound returns. Nothing here can
-// approve or merge.
+// takes text only as the value that package outbound returns. No [Client] can
+// approve, which takes an [Approver], and nothing here can merge.
 package forge
 
 import (
@@ -39,6 +39,7 @@ type Client interface {
 	Reader
 	Writer
 	Tracker
+	Browser
 }
 
 // Reader reads every page of a list, and waits out rate limits and passing faults.
@@ -76,6 +77,8 @@ var (
 	ErrMisplaced = errors.New("the forge refused a comment's line")
 	// ErrUncertain means that a write may or may not have happened. Look before trying again.
 	ErrUncertain = errors.New("the forge gave no clear answer to a write")
+	// ErrMoved means that a request's head is no longer the commit in question.
+	ErrMoved = errors.New("the request has moved on")
 	// ErrPendingReview means that the user has an unsubmitted review which a write would publish or which blocks it.
 	ErrPendingReview = errors.New("you have a review in progress")
 )
@@ -95,6 +98,7 @@ type Request struct {
 	Title, Description     string
 	Author                 User
 	Open, Draft, FromFork  bool
+	Merged                 bool
 	BaseBranch, HeadBranch string
 	HeadSHA                string
 	// HeadRef holds the head in the base repository, such as refs/pull/12/head.
@@ -121,6 +125,8 @@ type Comment struct {
 	// Path is empty unless the comment is on a file. Line is 0 if it is not known.
 	Path string
 	Line int
+	// OnOldSide is true if Line counts in the file as it was before the change.
+	OnOldSide bool
 	// Editable is true for the kind that [Writer.EditComment] can replace, whoever wrote it.
 	Editable bool
 	Draft    bool

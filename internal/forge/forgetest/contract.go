@@ -74,6 +74,10 @@ func Contract(t *testing.T, connect Connect, newStage func(*testing.T) Stage) {
 		{"publishing leaves the user's draft alone", sparesDraft},
 		{"a status can be set twice", setsStatus},
 		{"no write happens twice", neverPostsTwice},
+		{"a person finds repositories and requests", browses},
+		{"a comment says which side it is on", tellsSides},
+		{"only the head can be approved", approvesOnlyHead},
+		{"approving leaves the user's draft alone", approvesWithoutDraft},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(NewTrial(t, connect, newStage(t))) })
 	}

@@ -91,7 +91,9 @@ func (g gitHub) showPull(p *pull) object {
 		shown["mergeable_state"] = "dirty"
 	}
 	fill(shown, nil, "assignee closed_at merge_commit_sha merged_at milestone auto_merge merged_by")
-	shown["created_at"], shown["updated_at"] = p.created, p.updated
+	if shown["created_at"], shown["updated_at"] = p.created, p.updated; p.merged {
+		shown["merged_at"] = p.updated
+	}
 	fill(shown, false, "locked maintainer_can_modify")
 	fill(shown, 0, "additions comments commits deletions review_comments")
 	return g.fillURLs(shown, "comments commits diff issue patch review_comment review_comments statuses")

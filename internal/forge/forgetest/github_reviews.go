@@ -78,6 +78,8 @@ func (g gitHub) createReview(c *call) answer {
 		return unprocessable("The commitOID is not part of the pull request")
 	case c.pull.pendingReview(c.login) != nil:
 		return unprocessable("User can only have one pending review per pull request")
+	case review.Event == "APPROVE" && c.login == c.pull.Author:
+		return unprocessable("Can not approve your own pull request")
 	case review.Event == "COMMENT" && review.Body == "":
 		return unprocessable("Body is required for this event")
 	case tooLong(review.Body):

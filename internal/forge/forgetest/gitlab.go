@@ -36,7 +36,7 @@ func (g gitLab) route() {
 		"POST " + request + "/notes":                    g.createNote,
 		"PUT " + request + "/notes/{id}":                g.updateNote,
 		"POST " + project + "/statuses/{sha}":           g.createStatus,
-		"POST " + request + "/approve":                  (*call).approve,
+		"POST " + request + "/approve":                  g.approveRequest,
 		"PUT " + request + "/merge":                     (*call).approve,
 		"GET /api/v4/projects":                          g.listProjects,
 		"GET /api/v4/users":                             needsUser(g.listUsers),
@@ -112,6 +112,18 @@ func (g gitLab) showRequest(p *pull) object {
 		shown["head_pipeline"] = object{"id": p.pipeline, "project_id": targetProject, "sha": p.head, "ref": g.headRef(p)}
 	}
 	return shown
+}
+
+// approveRequest answers as GitLab does to an approval of another commit than the head, and to a second one.
+func (g gitLab) approveRequest(c *call) answer {
+	var approval struct{ SHA string }
+	switch {
+	case c.read(&approval) && approval.SHA != "" && approval.SHA != c.pull.head:
+		return refuse(http.StatusConflict, "SHA does not match HEAD of source branch: "+c.pull.head)
+	case slices.Contains(g.approvals, c.URL.Path):
+		return refuse(http.StatusUnauthorized, "401 Unauthorized")
+	}
+	return c.approve()
 }
 
 func (g gitLab) listDiffs(c *call) answer {

@@ -22,6 +22,8 @@ type Fault struct {
 	Method, PathContains string
 	// Status is the answer. Without one, the connection is dropped.
 	Status int
+	// Message is the answer's, by default the name of the status.
+	Message string
 	// Times is how often to fail, and 0 is always.
 	Times int
 	// AfterEffect carries the request out before failing.
@@ -70,7 +72,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	if fault.RetryAfter > 0 || fault.Status == http.StatusTooManyRequests {
 		w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(fault.RetryAfter.Seconds()))))
 	}
-	refuse(fault.Status, http.StatusText(fault.Status)).send(w)
+	refuse(fault.Status, cmp.Or(fault.Message, http.StatusText(fault.Status))).send(w)
 }
 
 // isWrite leaves out the POST requests that only ask for data or for a token.

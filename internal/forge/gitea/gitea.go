@@ -66,7 +66,7 @@ func requestOf(repo string, pull *sdk.PullRequest) forge.Request {
 	ref := forge.Ref{Repo: repo, Number: int(pull.Index)}
 	request := forge.Request{
 		Ref: ref, URL: pull.HTMLURL, Title: pull.Title, Description: pull.Body, Author: userOf(pull.Poster),
-		Open: pull.State == sdk.StateOpen, Draft: pull.Draft, FromFork: pull.Head.RepoID != pull.Base.RepoID,
+		Open: pull.State == sdk.StateOpen, Merged: pull.HasMerged, Draft: pull.Draft, FromFork: pull.Head.RepoID != pull.Base.RepoID,
 		BaseBranch: pull.Base.Ref, HeadBranch: pull.Head.Ref, HeadSHA: pull.Head.Sha, HeadRef: fmt.Sprintf("refs/pull/%d/head", ref.Number),
 		BaseSHA: cmp.Or(pull.Base.Sha, pull.MergeBase), Created: forge.Moment(pull.Created), Updated: forge.Moment(pull.Updated),
 	}

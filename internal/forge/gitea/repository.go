@@ -85,19 +85,7 @@ func (c *client) labels(ctx context.Context, repo string) ([]*sdk.Label, error) 
 }
 
 func (c *client) OpenRequests(ctx context.Context, repo string, since time.Time) ([]forge.Request, error) {
-	owner, name := split(repo)
-	return forge.RequestsSince(since, func(page int) (requests []forge.Request, more bool, err error) {
-		options := sdk.ListPullRequestsOptions{ListOptions: pageAt(page), State: sdk.StateOpen, Sort: "recentupdate"}
-		pulls, response, err := c.api(ctx).ListRepoPullRequests(owner, name, options)
-		if err != nil {
-			return nil, false, c.unlessOnlyMissing(ctx, repo, err) // An empty repository has no list.
-		}
-		for _, pull := range pulls {
-			// Gitea lists a request that it cannot load as null.
-			if pull != nil && pull.Base != nil && pull.Head != nil {
-				requests = append(requests, requestOf(repo, pull))
-			}
-		}
-		return requests, response.NextPage != 0, nil
+	return forge.RequestsSince(since, func(page int) ([]forge.Request, bool, error) {
+		return c.RequestPage(ctx, repo, forge.Query{State: forge.Opened}, page)
 	})
 }

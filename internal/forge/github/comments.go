@@ -101,7 +101,7 @@ func (c *client) lineComments(ctx context.Context, ref forge.Ref, draft *sdk.Pul
 		comments = append(comments, forge.Comment{
 			ID: each.GetID(), Author: userOf(each.User), Body: each.GetBody(), URL: each.GetHTMLURL(), Created: each.GetCreatedAt().Time,
 			Path: each.GetPath(), Line: each.GetLine(), Draft: draft != nil && each.GetPullRequestReviewID() == draft.GetID(),
-			ResolvedBy: resolvers[cmp.Or(each.GetInReplyTo(), each.GetID())],
+			OnOldSide: each.GetSide() == "LEFT", ResolvedBy: resolvers[cmp.Or(each.GetInReplyTo(), each.GetID())],
 		})
 	}
 	return comments, nil

@@ -31,7 +31,7 @@ type client struct {
 
 // New returns a client without making a request.
 func New(instance forge.Instance) (forge.Client, error) {
-	rest, graphQL, err := endpoints(instance.URL)
+	rest, graphQL, err := Endpoints(instance.URL)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +46,8 @@ func New(instance forge.Instance) (forge.Client, error) {
 	return &client{api: api, graphQLURL: graphQL, anonymous: instance.Anonymous()}, nil
 }
 
-func endpoints(webRoot string) (rest, graphQL string, err error) {
+// Endpoints returns the addresses of an instance's APIs.
+func Endpoints(webRoot string) (rest, graphQL string, err error) {
 	web, err := url.Parse(webRoot)
 	if err != nil {
 		return "", "", fmt.Errorf("%w\nhint: give the forge a url such as https://github.com", err)
@@ -83,7 +84,8 @@ func requestOf(repo string, pull *sdk.PullRequest) forge.Request {
 	ref, base, head := forge.Ref{Repo: repo, Number: pull.GetNumber()}, pull.GetBase(), pull.GetHead()
 	return forge.Request{
 		Ref: ref, URL: pull.GetHTMLURL(), Title: pull.GetTitle(), Description: pull.GetBody(), Author: userOf(pull.GetUser()),
-		Open: pull.GetState() == "open", Draft: pull.GetDraft(), FromFork: head.GetRepo().GetID() != base.GetRepo().GetID(),
+		Open: pull.GetState() == "open", Merged: pull.GetMerged() || pull.MergedAt != nil, Draft: pull.GetDraft(),
+		FromFork:   head.GetRepo().GetID() != base.GetRepo().GetID(),
 		BaseBranch: base.GetRef(), HeadBranch: head.GetRef(), BaseSHA: base.GetSHA(), HeadSHA: head.GetSHA(),
 		HeadRef: fmt.Sprintf("refs/pull/%d/head", ref.Number), Conflicts: pull.GetMergeableState() == "dirty",
 		Created: pull.GetCreatedAt().UTC(), Updated: pull.GetUpdatedAt().UTC(),

@@ -31,8 +31,8 @@ func TestEndpoints(t *testing.T) {
 		{"https://github.com.example", "https://github.com.example/api/v3/", "https://github.com.example/api/graphql"},
 		{"https://notghe.com", "https://notghe.com/api/v3/", "https://notghe.com/api/graphql"},
 	} {
-		if rest, graphQL, err := endpoints(tt.web); rest != tt.rest || graphQL != tt.graphQL || err != nil {
-			t.Errorf("endpoints(%q) = %q, %q, %v", tt.web, rest, graphQL, err)
+		if rest, graphQL, err := Endpoints(tt.web); rest != tt.rest || graphQL != tt.graphQL || err != nil {
+			t.Errorf("Endpoints(%q) = %q, %q, %v", tt.web, rest, graphQL, err)
 		}
 	}
 }

@@ -95,10 +95,7 @@ func (c *client) Committers(ctx context.Context, repo, path string, most int) ([
 }
 
 func (c *client) OpenRequests(ctx context.Context, repo string, since time.Time) ([]forge.Request, error) {
-	owner, name := split(repo)
 	return forge.RequestsSince(since, func(page int) ([]forge.Request, bool, error) {
-		options := &sdk.PullRequestListOptions{State: "open", Sort: "updated", Direction: "desc", ListOptions: sdk.ListOptions{Page: page, PerPage: pageSize}}
-		pulls, response, err := c.api.PullRequests.List(ctx, owner, name, options)
-		return forge.Each(pulls, func(pull *sdk.PullRequest) forge.Request { return requestOf(repo, pull) }), err == nil && response.NextPage != 0, err
+		return c.RequestPage(ctx, repo, forge.Query{State: forge.Opened}, page)
 	})
 }

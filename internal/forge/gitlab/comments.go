@@ -46,7 +46,7 @@ func (c *client) commentOf(ref forge.Ref, area string, note *sdk.Note) forge.Com
 		ID: note.ID, Author: userOf(note.Author.ID, note.Author.Username), Body: note.Body,
 		URL: fmt.Sprintf("%s/-/%s/%d#note_%d", page, area, ref.Number, note.ID),
 	}
-	comment.Path, comment.Line = placeOf(note.Position)
+	comment.Path, comment.Line, comment.OnOldSide = placeOf(note.Position)
 	comment.Editable = comment.Path == ""
 	if note.CreatedAt != nil {
 		comment.Created = *note.CreatedAt
@@ -76,16 +76,16 @@ func (c *client) drafts(ctx context.Context, ref forge.Ref) ([]forge.Comment, er
 		// A reply may be to an internal note, and the API does not say.
 		if draft.DiscussionID == "" {
 			comment := forge.Comment{ID: draft.ID, Author: self, Body: draft.Note, Draft: true}
-			comment.Path, comment.Line = placeOf(draft.Position)
+			comment.Path, comment.Line, comment.OnOldSide = placeOf(draft.Position)
 			comments = append(comments, comment)
 		}
 	}
 	return comments, nil
 }
 
-func placeOf(position *sdk.NotePosition) (path string, line int) {
+func placeOf(position *sdk.NotePosition) (path string, line int, onOldSide bool) {
 	if position == nil {
-		return "", 0
+		return "", 0, false
 	}
-	return cmp.Or(position.NewPath, position.OldPath), int(cmp.Or(position.NewLine, position.OldLine))
+	return cmp.Or(position.NewPath, position.OldPath), int(cmp.Or(position.NewLine, position.OldLine)), position.NewLine == 0 && position.OldLine != 0
 }

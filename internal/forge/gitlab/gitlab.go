@@ -68,7 +68,7 @@ func requestOf(repo string, merge *sdk.BasicMergeRequest) forge.Request {
 	ref := forge.Ref{Repo: repo, Number: int(merge.IID)}
 	request := forge.Request{
 		Ref: ref, URL: merge.WebURL, Title: merge.Title, Description: merge.Description,
-		Open: merge.State == "opened", Draft: merge.Draft, FromFork: merge.SourceProjectID != merge.TargetProjectID,
+		Open: merge.State == "opened", Merged: merge.State == "merged", Draft: merge.Draft, FromFork: merge.SourceProjectID != merge.TargetProjectID,
 		BaseBranch: merge.TargetBranch, HeadBranch: merge.SourceBranch, HeadRef: fmt.Sprintf("refs/merge-requests/%d/head", ref.Number),
 		HeadSHA: merge.SHA, Conflicts: merge.HasConflicts, Created: forge.Moment(merge.CreatedAt), Updated: forge.Moment(merge.UpdatedAt),
 	}

@@ -58,9 +58,6 @@ func (c *client) Labels(ctx context.Context, repo string) ([]forge.Label, error)
 
 func (c *client) OpenRequests(ctx context.Context, repo string, since time.Time) ([]forge.Request, error) {
 	return forge.RequestsSince(since, func(page int) ([]forge.Request, bool, error) {
-		merges, response, err := c.api.MergeRequests.ListProjectMergeRequests(repo, &sdk.ListProjectMergeRequestsOptions{
-			ListOptions: sdk.ListOptions{Page: int64(page), PerPage: pageSize}, State: new("opened"), OrderBy: new("updated_at"), Sort: new("desc"),
-		}, sdk.WithContext(ctx))
-		return forge.Each(merges, func(merge *sdk.BasicMergeRequest) forge.Request { return requestOf(repo, merge) }), err == nil && response.NextPage != 0, err
+		return c.RequestPage(ctx, repo, forge.Query{State: forge.Opened}, page)
 	})
 }

@@ -1,0 +1,52 @@
+package gitea
+
+import (
+	"context"
+	"net/http"
+	"slices"
+
+	sdk "code.gitea.io/sdk/gitea"
+
+	"github.com/airlock/airlock/internal/forge"
+)
+
+func (c *client) RepositoryPage(ctx context.Context, _ string, page int) ([]forge.Repository, bool, error) {
+	repos, response, err := c.api(ctx).ListMyRepos(sdk.ListReposOptions{ListOptions: pageAt(page)})
+	return forge.Each(repos, repositoryOf), err == nil && response.NextPage != 0, err
+}
+
+func (c *client) RequestPage(ctx context.Context, repo string, query forge.Query, page int) (requests []forge.Request, more bool, _ error) {
+	owner, name := split(repo)
+	options := sdk.ListPullRequestsOptions{ListOptions: pageAt(page), State: sdk.StateType(query.OpenOrClosed()), Sort: "recentupdate"}
+	pulls, response, err := c.api(ctx).ListRepoPullRequests(owner, name, options)
+	if err != nil {
+		return nil, false, c.unlessOnlyMissing(ctx, repo, err) // An empty repository has no list.
+	}
+	for _, pull := range pulls {
+		// Gitea lists a request that it cannot load as null.
+		if pull != nil && pull.Base != nil && pull.Head != nil {
+			requests = append(requests, requestOf(repo, pull))
+		}
+	}
+	return requests, response.NextPage != 0, nil
+}
+
+// SubmitApproval looks at the head last of all, because Gitea takes an approval whichever commit it names.
+func (c *client) SubmitApproval(ctx context.Context, request forge.Request) error {
+	reviews, err := c.reviews(ctx, request.Ref)
+	if err != nil {
+		return err
+	} else if slices.ContainsFunc(reviews, isDraft) {
+		return forge.PendingReview("which Gitea would publish with the approval")
+	}
+	if err := forge.CheckHead(ctx, c, request); err != nil {
+		return err
+	}
+	owner, name := split(request.Repo)
+	approval := sdk.CreatePullReviewOptions{State: sdk.ReviewStateApproved, CommitID: request.HeadSHA}
+	_, _, err = c.api(ctx).CreatePullReview(owner, name, int64(request.Number), approval)
+	if forge.Refused(err, http.StatusUnprocessableEntity, "your own") {
+		return forge.OwnRequest()
+	}
+	return err
+}
