@@ -26,15 +26,16 @@ type Reviewer struct {
 // Review says how changes are reviewed, and what that may cost.
 type Review struct {
 	Guidance
-	Verify    bool         `toml:"verify" json:"verify"`
-	MaxCost   float64      `toml:"max_cost" json:"max_cost"`
-	MaxTokens int          `toml:"max_tokens" json:"max_tokens"`
-	Timeout   Duration     `toml:"timeout" json:"timeout"`
-	Parallel  int          `toml:"parallel" json:"parallel"`
-	PassSize  Size         `toml:"pass_size" json:"pass_size"`
-	LinkHosts address.List `toml:"link_hosts,omitempty" json:"link_hosts"`
-	CacheSize Size         `toml:"cache_size" json:"cache_size"`
-	KeepDays  int          `toml:"keep_days" json:"keep_days"`
+	Verify       bool         `toml:"verify" json:"verify"`
+	MaxCost      float64      `toml:"max_cost" json:"max_cost"`
+	MaxTokens    int          `toml:"max_tokens" json:"max_tokens"`
+	Timeout      Duration     `toml:"timeout" json:"timeout"`
+	Parallel     int          `toml:"parallel" json:"parallel"`
+	PassSize     Size         `toml:"pass_size" json:"pass_size"`
+	LinkHosts    address.List `toml:"link_hosts,omitempty" json:"link_hosts"`
+	CacheSize    Size         `toml:"cache_size" json:"cache_size"`
+	KeepDays     int          `toml:"keep_days" json:"keep_days"`
+	ApprovalGate ApprovalGate `toml:"approval_gate" json:"approval_gate"`
 }
 
 // Guidance is the part of [Review] that a repository's base branch may set too. A zero field sets nothing.
@@ -65,7 +66,7 @@ func defaultReview() Review {
 	return Review{
 		Guidance: Guidance{MinSeverity: Minor, MaxComments: 10, Trigger: OnPush},
 		Verify:   true, MaxCost: 2, MaxTokens: 3_000_000, Timeout: Duration{10 * time.Minute},
-		Parallel: 4, PassSize: 96 << 10, CacheSize: 2 << 30, KeepDays: 90,
+		Parallel: 4, PassSize: 96 << 10, CacheSize: 2 << 30, KeepDays: 90, ApprovalGate: GateBlocks,
 	}
 }
 
@@ -167,7 +168,7 @@ func (c *Reviewer) settleReview(file File, paths Paths) error {
 			return file.errorAt("review."+limit.key, fmt.Sprintf("review.%s is out of range: %s", limit.key, limit.advice))
 		}
 	}
-	if err := cmp.Or(r.check(file, "review"), c.settle(file, paths)); err != nil {
+	if err := cmp.Or(reread(file, "review.approval_gate", &r.ApprovalGate), r.check(file, "review"), c.settle(file, paths)); err != nil {
 		return err
 	}
 	for _, pattern := range slices.Sorted(maps.Keys(c.Projects)) {
@@ -227,6 +228,20 @@ const (
 // UnmarshalText reads a check's name in any letter case.
 func (c *Check) UnmarshalText(text []byte) error {
 	return parseName(c, "check", text, CheckDescription, CheckCommits)
+}
+
+// ApprovalGate is what happens when a person approves a request whose findings reach fail_on.
+type ApprovalGate string
+
+// The approval is refused, or has to be confirmed.
+const (
+	GateBlocks ApprovalGate = "block"
+	GateWarns  ApprovalGate = "warn"
+)
+
+// UnmarshalText reads a gate's name in any letter case.
+func (g *ApprovalGate) UnmarshalText(text []byte) error {
+	return parseName(g, "approval gate", text, GateBlocks, GateWarns)
 }
 
 // Severity says how much a review's finding matters. The zero value is unset.

@@ -98,13 +98,14 @@ func keywords(text string) []string {
 	return slices.Compact(words)
 }
 
-func worstFirst(a, b Finding) int {
+// WorstFirst is the order of a result's findings.
+func WorstFirst(a, b Finding) int {
 	return cmp.Or(cmp.Compare(b.Severity, a.Severity), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Title, b.Title))
 }
 
 // merged keeps the worst of each set of duplicates.
 func merged(findings []Finding) (kept []Finding) {
-	slices.SortStableFunc(findings, worstFirst)
+	slices.SortStableFunc(findings, WorstFirst)
 	byPath := map[string][]Finding{}
 	for _, f := range findings {
 		if !slices.ContainsFunc(byPath[f.Path], func(other Finding) bool { return f.duplicates(&other) }) {

@@ -107,6 +107,7 @@ func (r *run) relocate(ctx context.Context, f *Finding) error {
 		return isShown && since[0].Changed()
 	})
 	if f.gone = !found; f.gone {
+		f.Quote = "" // so that a dismissed finding has one only while its code is there
 		return nil
 	}
 	if quote := r.shownCode(lines); quote != f.Quote {

@@ -29,6 +29,14 @@ type Question struct {
 	Earlier []Exchange
 }
 
+// Check returns [ErrQuestion] for one that no model would be asked.
+func (q Question) Check() error {
+	if isBlank(q.Text) || len(q.Text) > longestQuestion {
+		return ErrQuestion
+	}
+	return nil
+}
+
 // Exchange is an earlier question and its answer. Either may be empty.
 type Exchange struct{ Question, Answer string }
 
@@ -51,8 +59,8 @@ func (r reply) Check() error {
 
 // Ask sets the Answer of result, but only to one that has passed the outbound filter and the audit.
 func Ask(ctx context.Context, job Job, question Question, result *Result) error {
-	if isBlank(question.Text) || len(question.Text) > longestQuestion {
-		return ErrQuestion
+	if err := question.Check(); err != nil {
+		return err
 	}
 	return perform(ctx, job, result, func(r *run) error {
 		q, err := r.prepare(ctx, question)

@@ -120,6 +120,15 @@ func (r *Result) Reaches(severity config.Severity) bool {
 	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Severity >= severity })
 }
 
+// Reopen takes back the dismissal of a finding. One that is given in full becomes open again.
+func (r *Result) Reopen(id string, full ...Finding) {
+	r.Dismissed = slices.DeleteFunc(r.Dismissed, func(f Finding) bool { return f.ID == id })
+	r.Findings = append(r.Findings, full...)
+	if slices.SortStableFunc(r.Findings, WorstFirst); r.Status == Clean && len(r.Findings) > 0 {
+		r.Status = Findings
+	}
+}
+
 // Dismiss closes the open findings that match.
 func (r *Result) Dismiss(matches func(Finding) bool) {
 	r.Findings = slices.DeleteFunc(r.Findings, func(f Finding) bool {

@@ -126,7 +126,7 @@ func (r *run) run(ctx context.Context) error {
 		r.result.Problems = append(r.result.Problems, "the safety audit could not run, so the findings are withheld")
 		return nil
 	}
-	slices.SortStableFunc(findings, worstFirst)
+	slices.SortStableFunc(findings, WorstFirst)
 	r.identify(findings)
 	r.conclude(Memory{Checkpoint: from, Findings: findings, Dismissed: r.earlier.Dismissed}, now)
 	return nil

@@ -74,7 +74,7 @@ func (r *Reviewer) probeForge(ctx context.Context, named string) (string, error)
 	if err != nil {
 		return "", err
 	} else if token.Value.IsZero() {
-		return "", r.noToken(target)
+		return "", r.NoToken(target)
 	}
 	client, self, err := logIn(ctx, target, token)
 	if err == nil && target.Number > 0 {

@@ -18,6 +18,8 @@ type Local struct {
 	// Base is a branch or commit. Without one, staged or uncommitted work is compared with the last commit.
 	Base                string
 	Staged, Uncommitted bool
+	// Branch takes the place of the current one, for commits only. "HEAD" is the current one, also inside CI.
+	Branch string
 }
 
 func (r *Reviewer) localSource(ctx context.Context, what Local) (from source, err error) {
@@ -28,6 +30,11 @@ func (r *Reviewer) localSource(ctx context.Context, what Local) (from source, er
 	if err != nil {
 		return from, err
 	}
+	tip := "HEAD"
+	if what.Branch != "" && what.Branch != tip {
+		branch, tip = what.Branch, "refs/heads/"+what.Branch
+	}
+	from.branch = branch
 	from.scope, from.subject, from.projects = r.clone.Root, r.clone.Root+" "+cmp.Or(branch, "(detached)"), []string{r.clone.Root}
 	if target, ok := r.finder.FromRemotes(); ok {
 		from.projects = append(from.projects, target.Name())
@@ -36,10 +43,10 @@ func (r *Reviewer) localSource(ctx context.Context, what Local) (from source, er
 		return from, err
 	}
 	isCommitted := !what.Staged && !what.Uncommitted
-	head, err := r.clone.Resolve(ctx, "HEAD")
+	head, err := r.clone.Resolve(ctx, tip)
 	if errors.Is(err, git.ErrNoRevision) && !isCommitted && what.Base == "" {
 		head, err = from.Repo.EmptyTree(ctx)
-	} else if errors.Is(err, git.ErrNoRevision) {
+	} else if errors.Is(err, git.ErrNoRevision) && tip == "HEAD" {
 		err = errors.New("this branch has no commit yet\nhint: use --staged or --uncommitted, without --base")
 	}
 	if err != nil {

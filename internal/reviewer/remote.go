@@ -40,7 +40,7 @@ func (r *Reviewer) connect(ctx context.Context, target locate.Target, needsToken
 		return nil, err
 	}
 	if token.Value.IsZero() && needsToken {
-		return nil, fmt.Errorf("publishing needs a token, and %w", r.noToken(target))
+		return nil, fmt.Errorf("publishing needs a token, and %w", r.NoToken(target))
 	}
 	r.step("reading " + target.String())
 	client, self, err := logIn(ctx, target, token)
@@ -49,12 +49,13 @@ func (r *Reviewer) connect(ctx context.Context, target locate.Target, needsToken
 	}
 	thread, err := action.Open(ctx, client, target.Ref(), self)
 	if token.Value.IsZero() && (errors.Is(err, forge.ErrNotFound) || errors.Is(err, forge.ErrUnauthorized) || errors.Is(err, forge.ErrForbidden)) {
-		return nil, fmt.Errorf("%s does not exist or is private, and %w", target, r.noToken(target))
+		return nil, fmt.Errorf("%s does not exist or is private, and %w", target, r.NoToken(target))
 	}
 	return &remote{target: target, token: token.Value, thread: thread}, err
 }
 
-func (r *Reviewer) noToken(target locate.Target) error {
+// NoToken says that the forge of a target has no token, and how to give it one.
+func (r *Reviewer) NoToken(target locate.Target) error {
 	return fmt.Errorf("there is no token for %s\nhint: %s", target.Forge.URL, r.finder.HowToLogIn(target.Forge))
 }
 
@@ -98,7 +99,7 @@ func (r *Reviewer) fetch(ctx context.Context, remote *remote, own *git.Local, fr
 	target, request := remote.target, remote.thread.Request
 	from.remote, from.Title, from.Description = remote, request.Title, request.Description
 	from.Head, from.LastCommit, from.baseName = request.HeadSHA, request.HeadSHA, request.BaseBranch
-	for _, comment := range remote.thread.Others {
+	for _, comment := range publish.ByPeople(remote.thread) {
 		if !comment.Draft && comment.Body != "" { // a draft is private, and the model's words are not
 			from.Discussion = append(from.Discussion, review.Remark{Author: comment.Author.Login, Body: comment.Body, Place: review.Place{Path: comment.Path, Line: comment.Line}})
 		}
@@ -121,6 +122,9 @@ func (r *Reviewer) fetch(ctx context.Context, remote *remote, own *git.Local, fr
 func Clones(settings config.Review, paths config.Paths) git.Cache {
 	return git.Cache{Folder: filepath.Join(paths.Cache, "clones"), MaxSize: int64(settings.CacheSize)}
 }
+
+// GiteaDrafts is what a user must know before they draft there.
+const GiteaDrafts = "Gitea shows a draft's comments to everyone who can read the request, though it notifies nobody"
 
 // Mode says how a review is published.
 type Mode uint8
@@ -185,7 +189,7 @@ func (r *Reviewer) publish(ctx context.Context, remote *remote, result *review.R
 		r.step("no comment is posted for a review that has the status " + string(result.Status))
 	case mode == Draft:
 		if remote.target.Forge.Kind == config.Gitea {
-			r.step("Gitea shows a draft's comments to everyone who can read the request, though it notifies nobody")
+			r.step(GiteaDrafts)
 		}
 		r.step(fmt.Sprintf("drafted %s and the summary; read and submit them at %s", review.Count(done.Comments, "new comment"), remote.target.URL()))
 	default:

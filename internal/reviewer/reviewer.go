@@ -134,8 +134,9 @@ type source struct {
 	baseTip, baseName, rulesTip string
 	// skip says why there is nothing to do.
 	skip string
-	// remote is nil for local work.
+	// remote is nil for local work, which has a branch unless HEAD is detached.
 	remote *remote
+	branch string
 }
 
 func (r *Reviewer) release(from *source) {

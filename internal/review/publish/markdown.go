@@ -66,20 +66,22 @@ func (p *Publisher) inlineBody(f review.Finding, onAllItsLines bool) outbound.Te
 	if f.Unverified {
 		footer = "An automated finding by airlock, which could not be verified."
 	}
-	body.add("<sub>" + footer + " Resolve the thread to dismiss it.</sub>")
+	body.add("<sub>" + footer + p.curation.partIn(f) + " Resolve the thread to dismiss it.</sub>")
 	return body.text().WithMarker(findingMarker(f))
 }
 
+func summaryTitle(head string) string { return "### airlock review of " + review.Short(head) + ": " }
+
 func (p *Publisher) summary(result *review.Result, overCap map[string]bool) outbound.Text {
 	page := page{filter: p.Filter}
-	page.add("### airlock review of " + review.Short(result.Head) + ": " + result.Headline())
+	page.add(summaryTitle(result.Head) + result.Headline())
 	page.add(plain(result.Coverage()))
 
 	var listed []string
 	var inFull []review.Finding
 	for _, f := range result.Findings {
 		if f.PostedBy != 0 || overCap[f.ID] {
-			listed = append(listed, heading(f)+p.link(result, f))
+			listed = append(listed, heading(f)+p.link(result.Base, result.Head, f.Place))
 		} else {
 			inFull = append(inFull, f)
 		}
@@ -88,11 +90,11 @@ func (p *Publisher) summary(result *review.Result, overCap map[string]bool) outb
 	size := 0
 	inFull, rest := splitAt(inFull, func(f review.Finding) bool { size += len(f.Body) + 2*longestLine; return size > mostInFull })
 	for _, f := range rest {
-		listed = append(listed, heading(f)+p.link(result, f))
+		listed = append(listed, heading(f)+p.link(result.Base, result.Head, f.Place))
 	}
 	page.list(listed, 8000)
 	for _, f := range inFull {
-		page.add(heading(f) + p.link(result, f))
+		page.add(heading(f) + p.link(result.Base, result.Head, f.Place))
 		page.add(f.Body)
 	}
 
@@ -103,8 +105,12 @@ func (p *Publisher) summary(result *review.Result, overCap map[string]bool) outb
 		notes = append(notes, plain(note))
 	}
 	page.add(llm.Cut(strings.Join(notes, " "), 2000))
-	page.add(fmt.Sprintf("<sub>Written by a model (%s); this is not an approval. This run: %s.</sub>", plain(result.Model), review.Cost(result.Spending)))
-	return page.text()
+	authors := "Written by a model (" + plain(result.Model) + ")"
+	if p.curation != nil {
+		authors += " and curated by a person"
+	}
+	page.add(fmt.Sprintf("<sub>%s; this is not an approval. This run: %s.</sub>", authors, review.Cost(result.Spending)))
+	return page.text().WithMarker(summaryMarker(result.Memory))
 }
 
 func splitAt[T any](items []T, isFirstOfRest func(T) bool) (first, rest []T) {
@@ -116,15 +122,15 @@ func splitAt[T any](items []T, isFirstOfRest func(T) bool) (first, rest []T) {
 	return items, nil
 }
 
-func (p *Publisher) link(result *review.Result, f review.Finding) string {
-	if f.Path == "" {
+func (p *Publisher) link(base, head string, at review.Place) string {
+	if at.Path == "" {
 		return ""
 	}
-	commit := result.Head
-	if f.Side == diff.Old {
-		commit = result.Base
+	commit := head
+	if at.Side == diff.Old {
+		commit = base
 	}
-	return fmt.Sprintf(" ([%s](%s))", code(f.Location()), p.FileURL(commit, f.Path, f.Line))
+	return fmt.Sprintf(" ([%s](%s))", code(at.Location()), p.FileURL(commit, at.Path, at.Line))
 }
 
 func (p *page) detections(result *review.Result) {

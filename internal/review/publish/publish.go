@@ -19,7 +19,7 @@ import (
 )
 
 // ErrMoved means that a request's head is no longer the commit in question.
-var ErrMoved = errors.New("the request has moved on")
+var ErrMoved = forge.ErrMoved
 
 // A Publisher posts on one request.
 type Publisher struct {
@@ -29,6 +29,9 @@ type Publisher struct {
 	FileURL func(commit, path string, line int) string
 	// Draft leaves everything for the token's user to read and submit, and sets no status.
 	Draft bool
+
+	// curation is nil unless a person has chosen what is posted.
+	curation *Curation
 }
 
 // Outcome says what was posted.
@@ -57,8 +60,8 @@ func (p *Publisher) Publish(ctx context.Context, result *review.Result) (done Ou
 }
 
 func (p *Publisher) comment(ctx context.Context, result *review.Result, done *Outcome) error {
-	if !p.Draft && slices.ContainsFunc(p.Thread.Own, func(own action.Own) bool { return own.Draft }) {
-		return forge.PendingReview("which holds airlock's draft")
+	if err := p.checkNoDraft(); err != nil {
+		return err
 	}
 	p.refilter(result)
 	// Someone may have dismissed a finding while the review ran, or the reviewing job may have been unable to see it.
@@ -80,26 +83,39 @@ func (p *Publisher) comment(ctx context.Context, result *review.Result, done *Ou
 			result.Findings[i].PostedBy = p.Thread.Self.ID
 		}
 	}
-	summary := p.summary(result, overCap).WithMarker(summaryMarker(result.Memory))
-	if p.Draft {
-		err = p.Thread.DraftSummary(ctx, summary)
-	} else {
-		err = p.Thread.Summarize(ctx, summary)
-	}
+	err = p.summarize(ctx, p.summary(result, overCap))
 	done.Summary = err == nil
 	return err
 }
 
+func (p *Publisher) checkNoDraft() error {
+	if !p.Draft && slices.ContainsFunc(p.Thread.Own, func(own action.Own) bool { return own.Draft }) {
+		return forge.PendingReview("which holds airlock's draft")
+	}
+	return nil
+}
+
+func (p *Publisher) summarize(ctx context.Context, summary outbound.Text) error {
+	if p.Draft {
+		return p.Thread.DraftSummary(ctx, summary)
+	}
+	return p.Thread.Summarize(ctx, summary)
+}
+
+// The most bytes of a finding that are posted: of its title, and of its body or its suggestion.
+const LongestTitle, LongestText = 400, 8000
+
+const mostComments = 100
+
 // refilter does not trust the job that made the result. What is not shown still travels in markers.
 func (p *Publisher) refilter(result *review.Result) {
-	const longestTitle, longestText = 400, 8000
 	for _, findings := range [...][]review.Finding{result.Findings, result.Dismissed} {
 		for i := range findings {
 			f := &findings[i]
 			body, _ := p.Filter.Clean(f.Body)
-			body, _ = p.Filter.Clean(llm.Cut(body.String(), longestText))
-			f.Title, f.Body = llm.Cut(p.Filter.Plain(f.Title).String(), longestTitle), body.String()
-			if len(f.Suggestion) > longestText {
+			body, _ = p.Filter.Clean(llm.Cut(body.String(), LongestText))
+			f.Title, f.Body = llm.Cut(p.Filter.Plain(f.Title).String(), LongestTitle), body.String()
+			if len(f.Suggestion) > LongestText {
 				f.Suggestion = ""
 			}
 			if _, changes := p.Filter.Clean(outbound.Code(f.Path)); slices.ContainsFunc(changes, func(c outbound.Change) bool { return c.Kind == outbound.Secret }) {
@@ -119,11 +135,10 @@ func (p *Publisher) inlineComments(ctx context.Context, result *review.Result) (
 	if !slices.ContainsFunc(result.Findings, isNew) {
 		return nil, nil, nil
 	}
-	patches, err := p.Thread.Reader().Patches(ctx, p.Thread.Request.Ref)
-	if err != nil && !errors.Is(err, forge.ErrNotFound) {
+	patches, err := p.patches(ctx)
+	if err != nil {
 		return nil, nil, err
 	}
-	const mostComments = 100
 	room := min(result.MaxComments, mostComments)
 	for _, f := range result.Findings {
 		if !isNew(f) {
@@ -137,6 +152,14 @@ func (p *Publisher) inlineComments(ctx context.Context, result *review.Result) (
 		}
 	}
 	return comments, overCap, nil
+}
+
+func (p *Publisher) patches(ctx context.Context) ([]diff.File, error) {
+	patches, err := p.Thread.Reader().Patches(ctx, p.Thread.Request.Ref)
+	if errors.Is(err, forge.ErrNotFound) {
+		return nil, nil
+	}
+	return patches, err
 }
 
 // place fits a finding to the forge's own diff. If that lacks some of its lines, one that it has will do.
