@@ -22,7 +22,7 @@ services:
       - home:/var/lib/airlock
       - {type: bind, source: ./config.toml, target: /etc/airlock/config.toml, read_only: true}
     read_only: true
-    tmpfs: [/tmp]
+    tmpfs: ["/tmp:size=1g"]
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
     networks: [default, database]

@@ -115,7 +115,6 @@ func TestFromNothingToDeliveries(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 	call(r.Author, http.MethodPatch, "/pulls/1", fields{"state": "closed"}, nil)
-	in.next(webhook.RequestClosed, 1)
 	r.PushBase(t, map[string]string{"a": "b\n"})
 	in.next(webhook.Pushed, 0)
 

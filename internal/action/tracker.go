@@ -22,8 +22,6 @@ type Tracker struct {
 	Filter  *outbound.Filter
 	Self    forge.User
 	Mandate config.Mandate
-	// NamedLabels is the operator's own list of labels, never a repository's. See [MayGuess].
-	NamedLabels []string
 	// Pause is as in [Thread]. Zero means the usual.
 	Pause time.Duration
 }
@@ -175,7 +173,7 @@ func (a *attempt) addLabels(ctx context.Context) error {
 		switch {
 		case i < 0:
 			return stale("one of the labels does not exist")
-		case !a.approved && !MayGuess(a.existing[i], a.NamedLabels):
+		case !a.approved && !MayGuess(a.existing[i], a.Mandate.NamedLabels()):
 			return refused("one of the labels records a decision or starts something, so it needs a person's approval")
 		case !a.approved && Displaces(name, a.issue.Labels):
 			return stale("one of the labels would replace one that the issue has")

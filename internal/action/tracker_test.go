@@ -280,7 +280,6 @@ func TestTheMandateBindsApprovedActionsToo(t *testing.T) {
 		d.writesNothing(d.proposal(config.LinkDuplicate), true, ErrRefused, "do not allow link_duplicate")
 		d.writesNothing(d.proposal(config.Comment), false, ErrRefused, "approval")
 
-		d.tracker.NamedLabels = settings.Triage.Labels
 		d.must(d.apply(Proposal{Type: config.AddLabels, Labels: []string{"lgtm"}}, false))
 		d.tracker.Mandate = settings.MandateFor("", config.NoTriage)
 		d.writesNothing(d.proposal(config.Comment), true, ErrRefused, "switched off")

@@ -31,7 +31,6 @@ func (a *attempt) apply(ctx context.Context, s site) error {
 	if tracker.Filter, err = a.Filter(s.stored); err != nil {
 		return err
 	}
-	tracker.NamedLabels = tracker.Mandate.NamedLabels()
 	dropped := 0
 	var failures error
 	for _, stored := range approved {

@@ -38,6 +38,9 @@ func (b *Bot) Visit(ctx context.Context, from *access.Forge, path string) (*Visi
 	return &Visit{b, s}, err
 }
 
+// Repository returns what is stored of it.
+func (v *Visit) Repository() store.Repository { return v.site.stored }
+
 // Knowledge returns the repository's index.
 func (v *Visit) Knowledge() *index.Repository { return v.bot.Index.Of(v.site.stored.ID) }
 
@@ -53,7 +56,9 @@ func (v *Visit) SyncIssues(ctx context.Context) error {
 }
 
 // SyncFiles indexes the files that have changed.
-func (v *Visit) SyncFiles(ctx context.Context) error { return v.bot.syncFiles(ctx, v.site, v.Knowledge()) }
+func (v *Visit) SyncFiles(ctx context.Context) error {
+	return v.bot.syncFiles(ctx, v.site, v.Knowledge())
+}
 
 // Newest returns the numbers of the latest issues in the index, the newest first.
 func (v *Visit) Newest(ctx context.Context, most int) ([]int, error) {
@@ -64,7 +69,7 @@ func (v *Visit) Newest(ctx context.Context, most int) ([]int, error) {
 
 // Issue returns an issue as it is now. A confidential one is an error.
 func (v *Visit) Issue(ctx context.Context, number int) (forge.Issue, error) {
-	issue, err := v.bot.readIssue(ctx, v.site, number)
+	issue, err := v.bot.readIssue(ctx, v.site, number, true)
 	if issue.Confidential {
 		return forge.Issue{}, errors.New("the issue is confidential, and airlock leaves those alone")
 	}

@@ -113,6 +113,11 @@ func PageOf(r store.Repository, kind store.Kind, number int) string {
 	return targetOf(r, number).IssueURL()
 }
 
+// PageOfFile returns the address of a line in the default branch.
+func PageOfFile(r store.Repository, path string, line int) string {
+	return targetOf(r, 0).FileURL("HEAD", path, line)
+}
+
 // Prune deletes what is older than the operator wants to keep.
 func (b *Bot) Prune(ctx context.Context) error {
 	removed, err := b.Store.Prune(ctx, time.Now().AddDate(0, 0, -b.Config.Serve.KeepDays))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/airlock/airlock/internal/forge"
@@ -22,7 +23,7 @@ func (b *Bot) Discover(ctx context.Context, forges []*access.Forge, polls bool) 
 		repositories, err := from.Repositories(ctx)
 		var entries []store.Entry
 		for _, repository := range repositories {
-			if b.Config.Serve.AllowsRepository(repository.Path) {
+			if b.Config.Serve.AllowsRepository(from.URL, repository.Path) {
 				entries = append(entries, store.Entry{Repository: served(from, repository)})
 			}
 		}
@@ -66,7 +67,7 @@ func (b *Bot) catchUp(ctx context.Context, repository store.Repository, polls bo
 	// Clocks differ, and a forge's lists may lag. What is found twice has the same cause.
 	const overlap = 5 * time.Minute
 	started := time.Now()
-	if !b.Config.Serve.AllowsRepository(repository.Path) {
+	if !b.Config.Serve.AllowsRepository(repository.ForgeURL, repository.Path) {
 		return b.Store.StopServing(ctx, repository)
 	}
 	s, err := b.connect(ctx, repository)
@@ -75,7 +76,9 @@ func (b *Bot) catchUp(ctx context.Context, repository store.Repository, polls bo
 	} else if err != nil {
 		return err
 	}
-	l := lookout{b, s, latest(repository.ServedSince, repository.CaughtUp.Add(-overlap))}
+	// The ledger no longer knows what it did before that.
+	forgotten := started.AddDate(0, 0, -b.Config.Serve.KeepDays)
+	l := lookout{b, s, latest(repository.ServedSince, latest(repository.CaughtUp.Add(-overlap), forgotten))}
 	if err := errors.Join(l.record(ctx, indexRuns(started, polls)...), l.findIssues(ctx), l.findRequests(ctx)); err != nil {
 		return err
 	}
@@ -120,21 +123,27 @@ func (l lookout) found(ctx context.Context, event webhook.Event) error {
 }
 
 func (l lookout) findIssues(ctx context.Context) error {
-	err := l.client.Issues(ctx, l.Path, l.since, func(issues []forge.Issue) (err error) {
-		for i := 0; i < len(issues) && err == nil; i++ {
-			issue := issues[i]
-			if err = l.note(ctx, l.stored, issue); err == nil && issue.Open && !issue.Confidential && !issue.Created.Before(l.since) {
+	keeps := sync.OnceValues(func() (bool, error) { return l.keepsIndex(ctx, l.site) })
+	return unlessSwitchedOff(l.client.Issues(ctx, l.Path, l.since, func(issues []forge.Issue) error {
+		for _, issue := range issues {
+			keeps, err := keeps()
+			if err == nil {
+				err = l.note(ctx, l.stored.ID, issue, keeps)
+			}
+			if err == nil && issue.Open && !issue.Confidential && !issue.Created.Before(l.since) {
 				err = l.found(ctx, webhook.Event{Kind: webhook.IssueOpened, Number: issue.Number, Author: issue.Author})
 			}
+			if err != nil {
+				return errors.New(err.Error()) // whatever it is, the list is not switched off
+			}
 		}
-		return err
-	})
-	return unlessSwitchedOff(err)
+		return nil
+	}))
 }
 
-// unlessSwitchedOff is for the lists of a repository that exists: it may have no issues or no requests at all.
+// unlessSwitchedOff is for the lists of a repository that exists: it may have no issues or no requests at all. GitLab then answers 403.
 func unlessSwitchedOff(err error) error {
-	if errors.Is(err, forge.ErrNotFound) {
+	if errors.Is(err, forge.ErrNotFound) || errors.Is(err, forge.ErrForbidden) {
 		return nil
 	}
 	return err
@@ -146,12 +155,13 @@ func (l lookout) findRequests(ctx context.Context) error {
 		since = time.Time{} // to learn where the older ones stand
 	}
 	requests, err := l.client.OpenRequests(ctx, l.Path, since)
-	for i := 0; i < len(requests) && err == nil; i++ {
-		if err = l.findPush(ctx, requests[i]); err == nil && !requests[i].Updated.Before(l.since) {
-			err = l.findCommands(ctx, requests[i])
+	err = unlessSwitchedOff(err)
+	for _, request := range requests {
+		if err = errors.Join(err, l.findPush(ctx, request)); !request.Updated.Before(l.since) {
+			err = errors.Join(err, l.findCommands(ctx, request))
 		}
 	}
-	return unlessSwitchedOff(err)
+	return err
 }
 
 // findPush leaves alone a request from before the bot came, until its head is seen to change.
@@ -173,7 +183,7 @@ func (l lookout) findPush(ctx context.Context, request forge.Request) error {
 func (l lookout) findCommands(ctx context.Context, request forge.Request) error {
 	comments, err := l.client.Comments(ctx, request.Ref)
 	for i := 0; i < len(comments) && err == nil; i++ {
-		if c := comments[i]; !c.Draft && (c.Editable || c.Path != "") && !c.Created.Before(l.since) {
+		if c := comments[i]; mayCommand(c) && !c.Created.Before(l.since) {
 			err = l.found(ctx, webhook.Event{Kind: webhook.RequestCommented, Number: request.Number, Comment: c})
 		}
 	}

@@ -3,25 +3,42 @@ package bot
 import (
 	"cmp"
 	"context"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/airlock/airlock/internal/command"
 	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/forge"
 	"github.com/airlock/airlock/internal/review"
 	"github.com/airlock/airlock/internal/reviewer"
+	"github.com/airlock/airlock/internal/secret"
 	"github.com/airlock/airlock/internal/store"
 )
 
-// obey follows a comment as it was delivered, so that a later edit changes nothing. A stranger gets no answer, not even a refusal.
+// obey takes a delivery's word for nothing, since whoever runs one repository may know the secret of all.
+// A stranger gets no answer, not even a refusal.
 func (a *attempt) obey(ctx context.Context, s site) error {
-	asked, isCommand := command.Parse(a.task.Text, s.self.Login)
+	author := forge.User{ID: a.task.AuthorID, Login: a.run.Author}
+	if canWrite, err := s.client.CanWrite(ctx, s.Path, author); err != nil {
+		return err
+	} else if !canWrite {
+		return skipped("Only someone who can write to the repository commands the bot.")
+	}
+	comments, err := s.client.Comments(ctx, s.ref(a.run.Number))
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(comments, func(c forge.Comment) bool {
+		return mayCommand(c) && causeOfCommand(c) == a.run.Cause && c.Author.ID == author.ID && strings.EqualFold(c.Author.Login, author.Login)
+	})
+	if i < 0 {
+		return cmp.Or(a.allowForLag(), cancelled("The forge has no such comment."))
+	}
+	comment := comments[i]
+	asked, isCommand := command.Parse(comment.Body, s.self.Login)
 	if !isCommand {
 		return skipped("The comment is for someone else.")
-	}
-	if mayCommand, err := s.client.CanWrite(ctx, s.Path, forge.User{ID: a.task.AuthorID, Login: a.run.Author}); err != nil {
-		return err
-	} else if !mayCommand {
-		return skipped("Only someone who can write to the repository commands the bot.")
 	}
 	if mandate, err := a.mandate(ctx, s, 0); err != nil {
 		return err
@@ -37,17 +54,17 @@ func (a *attempt) obey(ctx context.Context, s site) error {
 	case command.Review, command.FullReview:
 		a.follow(reviewOf(request, a.run.Cause, a.run.Author, task{Asked: true, Full: asked.Kind == command.FullReview}))
 	case command.Question:
-		a.follow(newRun(store.AnswerRun, request.Number, a.run.Cause, a.run.Author, task{Text: asked.Text, Path: a.task.Path, Line: a.task.Line}))
+		a.follow(newRun(store.AnswerRun, request.Number, a.run.Cause, a.run.Author, task{Text: secret.Mask(asked.Text), Path: comment.Path, Line: comment.Line}))
 	case command.Pause, command.Resume:
-		err = a.setPaused(ctx, s, request, asked.Kind == command.Pause)
+		err = a.setPaused(ctx, s, request, asked.Kind == command.Pause, comment.Created)
 	case command.Help:
 		err = a.reply(ctx, s, command.Usage)
 	}
 	return cmp.Or(err, done("Followed: "+string(asked.Kind)+"."))
 }
 
-func (a *attempt) setPaused(ctx context.Context, s site, request forge.Request, paused bool) error {
-	followed, err := a.Store.SetPaused(ctx, s.stored.ID, request.Number, paused, cmp.Or(a.task.Written, a.run.Created))
+func (a *attempt) setPaused(ctx context.Context, s site, request forge.Request, paused bool, written time.Time) error {
+	followed, err := a.Store.SetPaused(ctx, s.stored.ID, request.Number, paused, written)
 	switch {
 	case err != nil:
 		return err

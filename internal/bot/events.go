@@ -13,7 +13,6 @@ import (
 	"github.com/airlock/airlock/internal/forge"
 	"github.com/airlock/airlock/internal/forge/access"
 	"github.com/airlock/airlock/internal/forge/webhook"
-	"github.com/airlock/airlock/internal/secret"
 	"github.com/airlock/airlock/internal/store"
 	"github.com/airlock/airlock/outbound"
 )
@@ -24,12 +23,13 @@ type task struct {
 	Head  string `json:"head,omitempty"`
 	Asked bool   `json:"asked,omitzero"`
 	Full  bool   `json:"full,omitzero"`
-	// Text is a command's comment, or a question. AuthorID, Written, Path and Line are the comment's.
-	Text     string    `json:"text,omitempty"`
-	AuthorID int64     `json:"author_id,omitzero"`
-	Written  time.Time `json:"written,omitzero"`
-	Path     string    `json:"path,omitempty"`
-	Line     int       `json:"line,omitzero"`
+	// Carried is true if that was for an earlier commit, whose review a push cancelled. Head is then empty.
+	Carried bool `json:"carried,omitzero"`
+	// AuthorID is that of a command's comment. Text is a question, and Path and Line what it is about.
+	AuthorID int64  `json:"author_id,omitzero"`
+	Text     string `json:"text,omitempty"`
+	Path     string `json:"path,omitempty"`
+	Line     int    `json:"line,omitzero"`
 	// Autonomy is a command's choice for this triage alone.
 	Autonomy config.Autonomy `json:"autonomy,omitzero"`
 	// Thorough has an index run look for deleted issues too.
@@ -59,7 +59,7 @@ func (b *Bot) Accept(ctx context.Context, from *access.Forge, events []webhook.E
 			if err := b.Store.StopServing(context.WithoutCancel(ctx), repository); err != nil {
 				return false, err
 			}
-		} else if run, ok := b.runFor(from, event); ok && b.Config.Serve.AllowsRepository(repository.Path) {
+		} else if run, ok := b.runFor(from, event); ok && b.Config.Serve.AllowsRepository(from.URL, repository.Path) {
 			entries = append(entries, store.Entry{Repository: repository, Run: run, Redelivered: true})
 		}
 	}
@@ -86,21 +86,27 @@ func causeOfReview(head string, isDraft bool) string {
 	return pushCause + head
 }
 
+// Comments on lines are numbered apart.
+func causeOfCommand(c forge.Comment) string {
+	if c.Path != "" {
+		return fmt.Sprintf("line comment %d", c.ID)
+	}
+	return fmt.Sprintf("comment %d", c.ID)
+}
+
+// mayCommand leaves out drafts, and the bodies of reviews, of which no webhook tells.
+func mayCommand(c forge.Comment) bool { return !c.Draft && (c.Editable || c.Path != "") }
+
 // runFor gives an event the same cause whether it was delivered or found later.
 func (b *Bot) runFor(from *access.Forge, e webhook.Event) (store.Run, bool) {
 	switch e.Kind {
 	case webhook.RequestChanged:
-		return newRun(store.ReviewRun, e.Number, causeOfReview(e.Head, e.Draft), e.Author.Login, task{Head: e.Head}), b.mayAllow(e.Author)
+		return newRun(store.ReviewRun, e.Number, causeOfReview(e.Head, e.Draft), e.Author.Login, task{Head: e.Head}), b.mayAllow(from, e.Author)
 	case webhook.RequestCommented:
 		c := e.Comment
-		cause := fmt.Sprintf("comment %d", c.ID)
-		if c.Path != "" { // these are numbered apart
-			cause = "line " + cause
-		}
-		t := task{Text: secret.Mask(c.Body), AuthorID: c.Author.ID, Written: c.Created, Path: c.Path, Line: c.Line}
-		return newRun(store.CommandRun, e.Number, cause, c.Author.Login, t), b.mayBeCommand(from, c)
+		return newRun(store.CommandRun, e.Number, causeOfCommand(c), c.Author.Login, task{AuthorID: c.Author.ID}), b.mayBeCommand(from, c)
 	case webhook.IssueOpened:
-		if b.mayAllow(e.Author) {
+		if b.mayAllow(from, e.Author) {
 			return newRun(store.TriageRun, e.Number, "opened", e.Author.Login, task{}), true
 		}
 	case webhook.IssueChanged, webhook.Pushed, webhook.Installed:
@@ -112,7 +118,9 @@ func (b *Bot) runFor(from *access.Forge, e webhook.Event) (store.Run, bool) {
 }
 
 // mayAllow leaves a user whom the event does not name to the run.
-func (b *Bot) mayAllow(user forge.User) bool { return user.Login == "" || b.Config.Serve.AllowsUser(user.Login) }
+func (b *Bot) mayAllow(from *access.Forge, user forge.User) bool {
+	return user.Login == "" || b.Config.Serve.AllowsUser(from.URL, user.Login)
+}
 
 // mayBeCommand keeps ordinary talk, and the bot's own words, out of the ledger.
 func (b *Bot) mayBeCommand(from *access.Forge, c forge.Comment) bool {
@@ -120,5 +128,5 @@ func (b *Bot) mayBeCommand(from *access.Forge, c forge.Comment) bool {
 	login, _ := known.(string)
 	_, isCommand := command.Parse(c.Body, login)
 	_, _, isMarked := outbound.ReadMarker(c.Body)
-	return isCommand && !isMarked && !c.Author.Bot && b.Config.Serve.AllowsUser(c.Author.Login)
+	return isCommand && !isMarked && !c.Author.Bot && b.Config.Serve.AllowsUser(from.URL, c.Author.Login)
 }

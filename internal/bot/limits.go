@@ -3,6 +3,7 @@ package bot
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,30 +16,55 @@ type limit struct {
 	reason string
 }
 
-// admit holds a run that is about to do real work to the operator's limits. It sets aside what the run may still spend of
-// maxCost, and returns that. A run that uses no model asks for 0.
-func (a *attempt) admit(ctx context.Context, author string, maxCost float64) (budget float64, _ error) {
+// maxCost is what the run may still spend: earlier attempts have spent from the same cap.
+func (a *attempt) maxCost() float64 {
+	switch {
+	case a.run.Kind != store.TriageRun:
+		return a.Config.Review.MaxCost - a.run.Cost
+	case a.models.triageUsesOne() || a.Config.Triage.Embeddings != "":
+		return a.Config.Triage.MaxCost - a.run.Cost
+	}
+	return 0
+}
+
+// admit holds a run that is about to do real work to the operator's limits. It sets aside what the run may spend, and returns that.
+func (a *attempt) admit(ctx context.Context, author string) (budget float64, _ error) {
 	if a.Attended {
-		return maxCost, nil
+		return a.maxCost(), nil
 	}
 	settings := &a.Config.Serve
-	if !a.run.HasTurn && !settings.Bypasses(author) {
-		start, err := a.Store.TakeTurn(ctx, a.run, time.Hour/time.Duration(settings.RunsPerHour), settings.Burst)
+	if !a.run.HasTurn && !settings.Bypasses(a.repository.ForgeURL, author) {
+		start, err := a.Store.TakeTurn(ctx, a.run, settings.Interval(), settings.Burst)
 		if err != nil {
 			return 0, err
 		} else if time.Until(start) > 0 {
 			return 0, waitUntil(start, fmt.Sprintf("The repository has had its %d runs an hour.", settings.RunsPerHour))
 		}
 	}
-	var counts []limit
-	if !a.run.IsCounted {
-		today, tomorrow := today()
-		name := fmt.Sprintf("runs on %s in %s", today.Format(time.DateOnly), a.installation())
-		counts = []limit{{store.Charge{Allowance: name, Amount: 1, Limit: float64(settings.RunsPerDay), Expires: tomorrow},
-			fmt.Sprintf("The installation has had its %d runs a day.", settings.RunsPerDay)}}
+	return a.reserve(ctx, a.dailyCount(), author)
+}
+
+// isStillCapped spares the forge the calls of a run that would only have to wait again.
+func (a *attempt) isStillCapped(ctx context.Context) error {
+	if !a.run.HasTurn || a.Attended {
+		return nil
 	}
-	// Earlier attempts have spent from the same cap.
-	return a.reserve(ctx, counts, author, maxCost-a.run.Cost)
+	caps, _ := a.moneyCaps(a.run.Author)
+	limits := append(a.dailyCount(), caps...)
+	refused, err := a.Store.WouldRefuse(ctx, chargesOf(limits))
+	if err != nil || refused < 0 {
+		return err
+	}
+	return a.waitFor(limits[refused])
+}
+
+func (a *attempt) dailyCount() []limit {
+	if a.run.IsCounted {
+		return nil
+	}
+	today, tomorrow := today()
+	name, most := fmt.Sprintf("runs on %s in %s", today.Format(time.DateOnly), a.installation()), a.Config.Serve.RunsPerDay
+	return []limit{{store.Charge{Allowance: name, Amount: 1, Limit: float64(most), Expires: tomorrow}, fmt.Sprintf("The installation has had its %d runs a day.", most)}}
 }
 
 // installation stands for the owner on a forge that has none.
@@ -56,38 +82,38 @@ func today() (start, end time.Time) {
 }
 
 // reserve takes the counts and the money together or not at all. The author may be empty.
-func (a *attempt) reserve(ctx context.Context, counts []limit, author string, amount float64) (budget float64, _ error) {
-	caps := a.moneyCaps(author)
-	for _, each := range caps {
-		amount = min(amount, each.Limit)
-	}
-	if amount <= 0 {
-		caps, amount = nil, 0
-	}
-	for i := range caps {
-		caps[i].Amount = amount
-	}
-	limits := append(counts, caps...) //nolint:gocritic // The caller has no further use for counts.
-	charges := make([]store.Charge, len(limits))
-	for i, each := range limits {
-		charges[i] = each.Charge
-	}
-	refused, err := a.Store.Charge(ctx, a.run, charges)
-	if err != nil {
+func (a *attempt) reserve(ctx context.Context, counts []limit, author string) (budget float64, _ error) {
+	caps, budget := a.moneyCaps(author)
+	limits := slices.Concat(counts, caps)
+	if refused, err := a.Store.Charge(ctx, a.run, chargesOf(limits)); err != nil {
 		return 0, err
 	} else if refused >= 0 {
-		// Other runs may give back what they have set aside, and the operator may raise the limit.
-		due := a.nextLook()
-		if renewal := limits[refused].Expires; renewal.Before(due) {
-			due = renewal
-		}
-		return 0, waitUntil(due, limits[refused].reason)
+		return 0, a.waitFor(limits[refused])
 	}
-	a.reserved = charges[len(counts):]
-	return amount, nil
+	a.reserved = chargesOf(caps)
+	return budget, nil
 }
 
-func (a *attempt) moneyCaps(author string) []limit {
+func chargesOf(limits []limit) (charges []store.Charge) {
+	for _, each := range limits {
+		charges = append(charges, each.Charge)
+	}
+	return charges
+}
+
+// waitFor looks again before the limit is renewed: other runs may give back what they have set aside, and the operator may raise it.
+func (a *attempt) waitFor(reached limit) error {
+	if due := a.nextLook(); due.Before(reached.Expires) {
+		return waitUntil(due, reached.reason)
+	}
+	return waitUntil(reached.Expires, reached.reason)
+}
+
+// moneyCaps returns the charges for a budget, which is no more than any of them could ever allow.
+func (a *attempt) moneyCaps(author string) (_ []limit, budget float64) {
+	if budget = a.maxCost(); budget <= 0 {
+		return nil, 0
+	}
 	settings := &a.Config.Serve
 	today, tomorrow := today()
 	day, nextMonth := today.Format(time.DateOnly), today.AddDate(0, 0, 1-today.Day()).AddDate(0, 1, 0)
@@ -98,11 +124,17 @@ func (a *attempt) moneyCaps(author string) []limit {
 		capOf("cost in "+today.Format("2006-01"), settings.MaxCostPerMonth, nextMonth, "this month"),
 		capOf("cost on "+day, settings.MaxCostPerDay, tomorrow, "today"),
 	}
-	if author != "" && !settings.Bypasses(author) {
+	if author != "" && !settings.Bypasses(a.repository.ForgeURL, author) {
 		name := fmt.Sprintf("cost on %s for %s/%s", day, a.repository.ForgeURL, strings.ToLower(author))
 		caps = append(caps, capOf(name, settings.MaxCostPerAuthor, tomorrow, "one author today"))
 	}
-	return caps
+	for _, each := range caps {
+		budget = min(budget, each.Limit)
+	}
+	for i := range caps {
+		caps[i].Amount = budget
+	}
+	return caps, budget
 }
 
 // unspent returns what to give back. After a crash nothing is, since nobody knows what was spent.

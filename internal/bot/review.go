@@ -38,15 +38,15 @@ func (a *attempt) review(ctx context.Context, s site) error {
 
 	ctx, supersede := context.WithCancelCause(ctx)
 	defer supersede(nil)
-	defer every(ctx, time.Second, a.watchFor(s, supersede))()
+	defer every(ctx, time.Second, a.watchFor(s, request.HeadSHA, supersede))()
 	r := a.reviewer(ctx)
 	defer r.Close()
 	result, err := r.Review(ctx, asked)
 	a.outcome.Result = encode(Result{Review: result})
 	problems := errors.Join(err, errors.Join(result.Causes...))
 	switch {
-	case errors.Is(err, reviewer.ErrMoved):
-		return cancelled(supersededReason)
+	case errors.Is(err, reviewer.ErrMoved), problems != nil && errors.Is(context.Cause(ctx), reviewer.ErrMoved):
+		return a.superseded()
 	case ctx.Err() != nil && problems != nil:
 		return context.Cause(ctx)
 	case reviewer.MayPass(err, result.Causes...):
@@ -57,31 +57,37 @@ func (a *attempt) review(ctx context.Context, s site) error {
 	return done(result.Headline())
 }
 
-const supersededReason = "A newer push has taken its place."
-
 // isOutdated goes by the forge and not by the order of deliveries, which may be any.
 func (a *attempt) isOutdated(request forge.Request) error {
 	switch {
 	case !request.Open:
 		return cancelled("The request is closed.")
-	case request.HeadSHA == a.task.Head:
+	case request.HeadSHA == a.task.Head, a.task.Carried:
 		return nil
-	case time.Since(a.run.Created) < Lease/4 && a.run.Attempt == 1:
-		// A forge may announce a push a moment before its API shows it.
-		return waitUntil(time.Now().Add(Lease/4), "The forge does not show this commit as the head.")
 	}
-	return cancelled(supersededReason)
+	if err := a.allowForLag(); err != nil {
+		return err
+	}
+	return a.superseded()
+}
+
+// superseded hands a maintainer's wish on to the newer commit, whose own event may lead to no review.
+func (a *attempt) superseded() error {
+	if a.task.Asked {
+		a.follow(newRun(store.ReviewRun, a.run.Number, "carried on from "+a.run.ID, a.run.Author, task{Asked: true, Carried: true, Full: a.task.Full}))
+	}
+	return cancelled("A newer push has taken its place.")
 }
 
 // watchFor ends a review once another waits behind it and the request has moved on. Publishing is left to finish.
-func (a *attempt) watchFor(s site, supersede context.CancelCauseFunc) func(context.Context) bool {
+func (a *attempt) watchFor(s site, head string, supersede context.CancelCauseFunc) func(context.Context) bool {
 	var looked time.Time
 	return func(ctx context.Context) bool {
 		if awaited, _ := a.Store.IsAwaited(ctx, a.run); awaited && time.Since(looked) > Lease/4 {
 			looked = time.Now()
 			request, err := s.client.Request(ctx, s.ref(a.run.Number))
-			if err == nil && request.HeadSHA != a.task.Head && !a.progress.hasReached(string(review.Publishing)) {
-				supersede(cancelled(supersededReason))
+			if err == nil && request.HeadSHA != head && !a.progress.hasReached(string(review.Publishing)) {
+				supersede(reviewer.ErrMoved)
 			}
 		}
 		return true
@@ -100,6 +106,8 @@ func (a *attempt) isWanted(ctx context.Context, s site, request forge.Request) e
 		return err
 	case mandate.Trigger == config.NoReviews:
 		return skipped("Reviews are off in this repository.")
+	case a.task.Carried:
+		return isKnown(ctx, s, request.Author)
 	case a.task.Asked:
 		return nil
 	case mandate.Trigger == config.OnRequest:
@@ -112,14 +120,18 @@ func (a *attempt) isWanted(ctx context.Context, s site, request forge.Request) e
 		return skipped("The author is a bot.")
 	case remembered.Paused:
 		return skipped("Reviews of this request are paused.")
-	case !a.Config.Serve.AllowsUser(request.Author.Login):
+	case !a.Config.Serve.AllowsUser(s.forge.URL, request.Author.Login):
 		return skipped("The author is not among serve.allow_users.")
 	}
-	isKnown, err := s.client.CanWrite(ctx, s.Path, request.Author)
-	if err == nil && !isKnown {
-		isKnown, err = s.client.HasContributed(ctx, s.Path, request.Author)
+	return isKnown(ctx, s, request.Author)
+}
+
+func isKnown(ctx context.Context, s site, author forge.User) error {
+	known, err := s.client.CanWrite(ctx, s.Path, author)
+	if err == nil && !known {
+		known, err = s.client.HasContributed(ctx, s.Path, author)
 	}
-	if err == nil && !isKnown {
+	if err == nil && !known {
 		return skipped("A first contribution is reviewed when a maintainer comments `/airlock review`.")
 	}
 	return err
@@ -130,7 +142,7 @@ func (a *attempt) admitToModel(ctx context.Context, s site, author string) (aske
 	if !a.models.catalog.IsIntended() && a.Config.ProjectFor(s.stored.Name()).Model == "" {
 		return asked, lasting(errors.New("no model is set up\nhint: set ANTHROPIC_API_KEY, or see docs/models.md; then retry the run"))
 	}
-	budget, err := a.admit(ctx, author, a.Config.Review.MaxCost)
+	budget, err := a.admit(ctx, author)
 	if err != nil {
 		return asked, err
 	}

@@ -54,6 +54,15 @@ func (b *Bot) connect(ctx context.Context, stored store.Repository) (s site, err
 	return s, err
 }
 
+// CanWrite asks a repository's forge whether a user may push to it.
+func (b *Bot) CanWrite(ctx context.Context, repository store.Repository, user forge.User) (bool, error) {
+	s, err := b.connect(ctx, repository)
+	if err != nil {
+		return false, err
+	}
+	return s.client.CanWrite(ctx, s.Path, user)
+}
+
 func (s site) ref(number int) forge.Ref { return forge.Ref{Repo: s.Path, Number: number} }
 
 func (s site) target(number int) locate.Target {

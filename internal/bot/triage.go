@@ -20,34 +20,34 @@ import (
 
 // triage writes nothing to the forge. Its proposals are stored in one step with its end, and another run applies them.
 func (a *attempt) triage(ctx context.Context, s site) error {
-	issue, err := a.readIssue(ctx, s, a.run.Number)
+	mandate, err := a.mandate(ctx, s, a.task.Autonomy)
 	if err != nil {
 		return err
-	} else if issue.Confidential {
-		return skipped("The issue is confidential.")
+	} else if mandate.Autonomy == config.NoTriage {
+		return skipped("Triage is off in this repository.")
 	}
-	a.progress.setTitle(issue.Title)
-	mandate, err := a.mandate(ctx, s, a.task.Autonomy)
+	issue, err := a.readIssue(ctx, s, a.run.Number, true)
+	if !issue.Confidential {
+		a.progress.setTitle(issue.Title)
+	}
 	switch {
+	case errors.Is(err, forge.ErrNotFound):
+		return cmp.Or(a.allowForLag(), cancelled("The issue is gone."))
 	case err != nil:
 		return err
-	case mandate.Autonomy == config.NoTriage:
-		return skipped("Triage is off in this repository.")
+	case issue.Confidential:
+		return skipped("The issue is confidential.")
 	case !issue.Open:
 		return skipped("The issue is closed.")
 	case issue.Author.Bot && !a.Attended:
 		return skipped("The author is a bot.")
-	case !a.Config.Serve.AllowsUser(issue.Author.Login) && !a.Attended:
+	case !a.Config.Serve.AllowsUser(s.forge.URL, issue.Author.Login) && !a.Attended:
 		return skipped("The author is not among serve.allow_users.")
 	}
 	if err := a.indexOnce(ctx, s); err != nil {
 		return err
 	}
-	var maxCost float64
-	if a.models.triageUsesOne() || a.Config.Triage.Embeddings != "" {
-		maxCost = a.Config.Triage.MaxCost
-	}
-	budget, err := a.admit(ctx, issue.Author.Login, maxCost)
+	budget, err := a.admit(ctx, issue.Author.Login)
 	if err != nil {
 		return err
 	}
@@ -104,12 +104,12 @@ func (a *attempt) indexOnce(ctx context.Context, s site) error {
 		return waitUntil(time.Now().Add(min(time.Second+time.Since(a.run.Created)/4, time.Minute)), "The repository is being indexed.")
 	}
 	defer a.indexing.Delete(s.stored.ID)
+	if status.IssuesSynced {
+		return nil // the files have failed, and index runs try them again
+	}
 	defer a.progress.start("indexing")(llm.Spending{})
 	knowledge.MaxCost = 0
-	if !status.IssuesSynced {
-		err = knowledge.SyncIssues(ctx, s.client, s.Path)
-	}
-	if err == nil {
+	if err = knowledge.SyncIssues(ctx, s.client, s.Path); err == nil {
 		a.warn(a.syncFiles(ctx, s, knowledge))
 	}
 	return err
@@ -128,7 +128,7 @@ func (b *Bot) examine(ctx context.Context, s site, issue forge.Issue, mandate co
 	}
 	models, unavailable := b.models.forTriage(ctx)
 	job := triage.Job{
-		Issue: issue, Reader: s.client, Knowledge: knowledge, Mandate: mandate, Screener: b.Screener, Filter: filter, NamedLabels: mandate.NamedLabels(),
+		Issue: issue, Reader: s.client, Knowledge: knowledge, Mandate: mandate, Screener: b.Screener, Filter: filter,
 		Model: models.first, Escalation: models.escalation, Fallback: models.fallback, Budget: llm.NewBudget(maxCost-knowledge.MaxCost, mostTokens), Timeout: timeout,
 		FileURL: func(path string, line int) string { return s.target(0).FileURL(s.DefaultBranch, path, line) },
 	}

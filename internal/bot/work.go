@@ -95,13 +95,19 @@ func (a *attempt) do(ctx context.Context) (err error) {
 	} else if err := json.Unmarshal([]byte(a.run.Task), &a.task); err != nil && a.run.Task != "" {
 		return lasting(err)
 	}
+	isServed := a.Attended || a.repository.IsServed() && a.Config.Serve.AllowsRepository(a.repository.ForgeURL, a.repository.Path)
 	switch {
 	case a.run.Interruptions >= mostInterruptions:
 		return lasting(fmt.Errorf("the process died %d times during this run", a.run.Interruptions))
-	case !a.Attended && (!a.repository.IsServed() || !a.Config.Serve.AllowsRepository(a.repository.Path)):
+	case !isServed && a.run.Kind == store.ApplyRun: // a person's decision must not vanish
+		return lasting(errors.New("the repository is not served\nhint: `airlock runs retry` applies it with your own token"))
+	case !isServed:
 		return cancelled("The repository is not served.")
 	case a.run.Kind == store.NotifyRun:
 		return a.notify(ctx)
+	}
+	if err := a.isStillCapped(ctx); err != nil {
+		return err
 	}
 	s, err := a.connect(ctx, a.repository)
 	if errors.Is(err, errNoCredentials) && !a.Attended {
@@ -126,9 +132,17 @@ func (a *attempt) do(ctx context.Context) (err error) {
 	return lasting(errors.New("this kind of run is from a newer airlock"))
 }
 
+// allowForLag defers a young run once: a forge may announce something a moment before its API shows it.
+func (a *attempt) allowForLag() error {
+	const lag = 5 * time.Second
+	if time.Since(a.run.Created) < lag && a.run.Attempt == 1 && !a.Attended {
+		return waitUntil(time.Now().Add(lag), "The forge does not show this yet.")
+	}
+	return nil
+}
+
 // conclude turns the end of an attempt into the run's next state.
 func (a *attempt) conclude(ctx context.Context, err error) {
-	// A forge may not know for a moment of what it has just announced.
 	const mostNotFound = 2
 	now, waits := time.Now(), retryWaits()
 	end, isEnding := errors.AsType[ending](err)

@@ -126,23 +126,23 @@ func (b *bots) personal(ctx context.Context, instance config.Forge) (*access.For
 }
 
 // finish does a run here if it can. In a served repository only the bot's own account may, since it knows its comments by their author.
-func (b *bots) finish(ctx context.Context, repositoryID, runID string) (isLeftToServer bool, _ error) {
+func (b *bots) finish(ctx context.Context, repositoryID, runID string) error {
 	repository, err := b.Store.Repository(ctx, store.Everything(), repositoryID)
 	if err != nil {
-		return false, err
+		return err
 	}
 	from := b.forges.At(repository.ForgeURL)
 	if repository.IsServed() && (from == nil || !from.CanConnect()) {
-		return true, nil
+		return nil
 	} else if !repository.IsServed() {
 		instance, err := b.finder.Instance(ctx, repository.ForgeURL, repository.ForgeKind)
 		if err == nil {
 			from, err = b.personal(ctx, instance)
 		}
 		if err != nil {
-			return false, err
+			return err
 		}
 	}
 	b.actAs(from)
-	return false, b.WorkThrough(ctx, runID)
+	return b.WorkThrough(ctx, runID)
 }

@@ -150,8 +150,7 @@ func newInboxApprove() *cobra.Command {
 }
 
 func applyApproved(cmd *cobra.Command, b *bots, d desk.Desk, approved desk.Approved) error {
-	isLeft, err := b.finish(cmd.Context(), approved.RepositoryID, approved.ApplyRunID)
-	if err != nil {
+	if err := b.finish(cmd.Context(), approved.RepositoryID, approved.ApplyRunID); err != nil {
 		return err
 	}
 	a, err := d.Action(cmd.Context(), desk.ByID{ID: approved.ID})
@@ -160,7 +159,7 @@ func applyApproved(cmd *cobra.Command, b *bots, d desk.Desk, approved desk.Appro
 		return err
 	case a.State == store.Dropped:
 		return errors.New(a.Reason)
-	case isLeft:
+	case a.State != store.Applied:
 		fmt.Fprintf(cmd.OutOrStdout(), "Approved, for the server to apply to #%d: %s\n", a.Number, oneLine(a.Summary, 200))
 	default:
 		fmt.Fprintf(cmd.OutOrStdout(), "Applied to #%d: %s\n", a.Number, oneLine(a.Summary, 200))

@@ -135,7 +135,7 @@ func newRunsRetry() *cobra.Command {
 					fmt.Fprintf(cmd.OutOrStdout(), "Queued for the server: %s of %s\n", run.Kind, placeOf(run))
 					continue
 				}
-				if _, err := b.finish(cmd.Context(), run.RepositoryID, run.ID); err != nil {
+				if err := b.finish(cmd.Context(), run.RepositoryID, run.ID); err != nil {
 					return err
 				}
 				fmt.Fprintf(cmd.OutOrStdout(), "Done: %s of %s\n", run.Kind, placeOf(run))

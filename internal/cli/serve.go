@@ -15,6 +15,8 @@ import (
 	"github.com/airlock/airlock/internal/server"
 )
 
+const defaultListen = "127.0.0.1:8080"
+
 func newServe() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
@@ -22,11 +24,12 @@ func newServe() *cobra.Command {
 		Long: `Review pull requests and triage issues on GitHub, GitLab and Gitea, as webhooks tell of them.
 
 "airlock setup" writes the variables that this needs, and /readyz says which are missing.
-Work is kept in SQLite, or in the PostgreSQL at DATABASE_URL, which several replicas can share.`,
+Work is kept in SQLite, or in the PostgreSQL at DATABASE_URL, which several replicas can share.
+"airlock token link" signs you in to the dashboard.`,
 		Example: "  airlock serve --listen :8080\n  airlock serve --poll",
 		Args:    noArguments(),
 	}
-	listen := cmd.Flags().String("listen", "127.0.0.1:8080", "the `address` to listen on; :8080 is every interface")
+	listen := cmd.Flags().String("listen", defaultListen, "the `address` to listen on; :8080 is every interface")
 	poll := cmd.Flags().Bool("poll", false, "ask the forges for events every minute, so that no public address is needed")
 	format := addChoice(cmd, "log-format", "form of the log; auto is text on a terminal", "auto", "json", "text")
 	level := addChoice(cmd, "log-level", "the least that is logged", "info", "debug", "warn", "error")

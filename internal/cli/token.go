@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -11,11 +12,12 @@ import (
 
 	"github.com/airlock/airlock/internal/desk"
 	"github.com/airlock/airlock/internal/review/report"
+	"github.com/airlock/airlock/internal/server/signin"
 	"github.com/airlock/airlock/internal/store"
 )
 
 func newToken() *cobra.Command {
-	cmd := &cobra.Command{Use: "token", Short: "Give scripts keys for the server's API, which can read but not approve"}
+	cmd := &cobra.Command{Use: "token", Short: "Give scripts keys for the server's API, or sign in to its dashboard"}
 	asGroup(cmd, "create, list, revoke or link")
 	addEnvFile(cmd)
 	cmd.AddCommand(newTokenCreate(), newTokenList(), newTokenRevoke(), newTokenLink())
@@ -116,17 +118,15 @@ func newTokenRevoke() *cobra.Command {
 }
 
 func newTokenLink() *cobra.Command {
-	return &cobra.Command{
-		Use:   "link",
-		Short: "Print a code that signs you in to the server, once, as its operator",
-		Args:  noArguments(),
-		RunE: withDesk(func(cmd *cobra.Command, _ *bots, d desk.Desk, _ []string) error {
-			code, err := d.Link(cmd.Context())
-			if err == nil {
-				fmt.Fprintln(cmd.OutOrStdout(), code.Expose())
-				fmt.Fprintf(cmd.ErrOrStderr(), "Within %.0f minutes, POST it to /api/v1/session as {\"code\": …}. That session can approve.\n", desk.LinkLifetime.Minutes())
-			}
-			return err
-		}),
-	}
+	cmd := &cobra.Command{Use: "link", Short: "Print a link that signs you in to the dashboard, once, as its operator", Args: noArguments()}
+	address := cmd.Flags().String("url", "", "the server's `address`; by default serve.url, or else http://"+defaultListen)
+	cmd.RunE = withDesk(func(cmd *cobra.Command, b *bots, d desk.Desk, _ []string) error {
+		code, err := d.Link(cmd.Context())
+		if err == nil {
+			fmt.Fprintln(cmd.OutOrStdout(), signin.LinkTo(cmp.Or(*address, b.Config.Serve.URL, "http://"+defaultListen), code))
+			fmt.Fprintf(cmd.ErrOrStderr(), "Open it within %.0f minutes. Whoever does can see every repository, and approve.\n", desk.LinkLifetime.Minutes())
+		}
+		return err
+	})
+	return cmd
 }

@@ -44,6 +44,11 @@ and so does everything if the issue looks like an attack.`,
 		if err != nil {
 			return err
 		}
+		if *applies && visit.Repository().IsServed() {
+			if visit, err = b.revisitAsServer(cmd, visit); err != nil {
+				return err
+			}
+		}
 		autonomy := visit.Autonomy()
 		if chosen.value != "auto" {
 			err = autonomy.UnmarshalText([]byte(chosen.value))

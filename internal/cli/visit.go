@@ -54,6 +54,16 @@ func (b *bots) visit(cmd *cobra.Command, target locate.Target) (*bot.Visit, erro
 	return b.visitAs(cmd, from, target.Repo)
 }
 
+// revisitAsServer is for writing in a served repository. The bot knows its comments by their author, so another account would repeat them.
+func (b *bots) revisitAsServer(cmd *cobra.Command, visit *bot.Visit) (*bot.Visit, error) {
+	repository := visit.Repository()
+	from := b.forges.At(repository.ForgeURL)
+	if from == nil || !from.CanConnect() {
+		return nil, errors.New("a server looks after this repository, and its credentials are not here\nhint: run this with the server's variables, or leave out --apply")
+	}
+	return b.visitAs(cmd, from, repository.Path)
+}
+
 func (b *bots) visitAs(cmd *cobra.Command, from *access.Forge, path string) (*bot.Visit, error) {
 	b.actAs(from)
 	visit, err := b.Visit(cmd.Context(), from, path)

@@ -41,22 +41,38 @@ func defaultServe() Serve {
 	}
 }
 
-// AllowsRepository reports whether a repository, named by its path, is served. Without a list, all are.
-func (s *Serve) AllowsRepository(path string) bool {
+// AllowsRepository reports whether a repository of a forge is served. Without a list, all are.
+func (s *Serve) AllowsRepository(forgeURL, path string) bool {
 	ownedBy := func(owner string) bool { return strings.HasPrefix(strings.ToLower(path), strings.ToLower(owner)+"/") }
-	return len(s.AllowOwners)+len(s.AllowRepositories) == 0 || slices.ContainsFunc(s.AllowOwners, ownedBy) || matchesAny(s.AllowRepositories, path)
+	return len(s.AllowOwners)+len(s.AllowRepositories) == 0 ||
+		slices.ContainsFunc(namesOn(forgeURL, s.AllowOwners), ownedBy) || matchesAny(namesOn(forgeURL, s.AllowRepositories), path)
 }
 
 // AllowsUser reports whether a person's requests, issues and commands are taken up. Without a list, everyone's are.
-func (s *Serve) AllowsUser(login string) bool {
-	return len(s.AllowUsers) == 0 || holdsLogin(s.AllowUsers, login)
+func (s *Serve) AllowsUser(forgeURL, login string) bool {
+	return len(s.AllowUsers) == 0 || holdsLogin(forgeURL, s.AllowUsers, login)
 }
 
 // Bypasses reports whether a person is free of the hourly limit and of the cap for one author.
-func (s *Serve) Bypasses(login string) bool { return holdsLogin(s.BypassUsers, login) }
+func (s *Serve) Bypasses(forgeURL, login string) bool {
+	return holdsLogin(forgeURL, s.BypassUsers, login)
+}
 
-func holdsLogin(logins []string, login string) bool {
-	return slices.ContainsFunc(logins, func(listed string) bool { return strings.EqualFold(listed, login) })
+// Interval is the time between two runs of a repository that has had its burst.
+func (s *Serve) Interval() time.Duration { return time.Hour / time.Duration(s.RunsPerHour) }
+
+func holdsLogin(forgeURL string, logins []string, login string) bool {
+	return slices.ContainsFunc(namesOn(forgeURL, logins), func(listed string) bool { return strings.EqualFold(listed, login) })
+}
+
+// namesOn returns what a list names on one forge. An entry that is an address counts only on its own.
+func namesOn(forgeURL string, entries []string) (names []string) {
+	for _, entry := range entries {
+		if name, isOurs := strings.CutPrefix(strings.ToLower(entry), strings.ToLower(forgeURL)+"/"); isOurs || !strings.Contains(entry, "://") {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // matchesAny ignores letter case, as forges do. A name matches itself, whatever signs it holds.
@@ -90,12 +106,16 @@ func (c *Reviewer) settleServe(file File) error {
 	} {
 		for i, name := range list.names {
 			name = strings.Trim(strings.TrimSpace(name), "@/")
+			list.names[i] = name
+			if _, rest, isAddress := strings.Cut(name, "://"); isAddress && isWebAddress(name) && strings.Contains(rest, "/") {
+				continue
+			}
 			first, _, hasSlash := strings.Cut(strings.ToLower(name), "/")
 			isHost := first == "github.com" || first == "gitlab.com" || slices.ContainsFunc(slices.Collect(maps.Values(c.Forges)), func(f Forge) bool {
 				return strings.Contains(strings.ToLower(f.URL)+"/", "//"+first+"/") && strings.Contains(first, ".")
 			})
-			if list.names[i] = name; name == "" || isHost || strings.ContainsAny(name, ": ,") || hasSlash && !list.mayHoldPaths || !hasSlash && list.holdsPaths {
-				return file.errorAtItem(list.key, i, fmt.Sprintf(`%q can match nothing: write each name by itself and without a host, as in "acme" for an owner or user and "acme/widgets" for a repository`, name))
+			if name == "" || isHost || strings.ContainsAny(name, ": ,") || hasSlash && !list.mayHoldPaths || !hasSlash && list.holdsPaths {
+				return file.errorAtItem(list.key, i, fmt.Sprintf(`%q can match nothing: write each name by itself, as in "acme" or "acme/widgets", or as a whole address, as in "https://github.com/acme"`, name))
 			}
 		}
 	}

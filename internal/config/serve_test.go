@@ -2,6 +2,7 @@ package config
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -58,13 +59,13 @@ func TestBotSettingsThatCannotBeMeant(t *testing.T) {
 		"[serve]\nburst = 0 # here":                                        "out of range",
 		"[serve]\nmax_cost_per_day = nan # here":                           "out of range",
 		"[serve]\nallow_repositories = ['widgets'] # here":                 "acme/widgets",
-		"[serve]\nallow_owners = ['https://github.com/acme'] # here":       "without a host",
+		"[serve]\nallow_owners = ['https://github.com'] # here":            "whole address",
 		"[serve]\nallow_users = ['a, b'] # here":                           "by itself",
 		"[serve]\nnotify_url = 'chat.example' # here":                      "web address",
 		"[triage]\nautonomy = 3 # here":                                    "name in quotes",
 		"[triage]\nactions = ['merge'] # here":                             "add_labels",
 		"[project.'a/**']\nautonomy = 'all' # here":                        "full_auto",
-		"[serve]\nallow_repositories = ['github.com/acme/widgets'] # here": "without a host",
+		"[serve]\nallow_repositories = ['github.com/acme/widgets'] # here": "whole address",
 	} {
 		paths := userWith(t, text, "")
 		_, err := Load(paths)
@@ -78,5 +79,17 @@ func TestARepositoryCannotSetTheOperatorsKeys(t *testing.T) {
 		if _, err := c.MandateFor("a/b/c", 0).Narrow(File{ProjectFile, text}); err == nil || !strings.Contains(err.Error(), "cannot set") {
 			t.Errorf("%q: got %v", text, err)
 		}
+	}
+}
+
+func TestAnAddressCountsOnlyOnItsOwnForge(t *testing.T) {
+	paths := userWith(t, "[serve]\nallow_owners = ['https://GitHub.com/acme/']\nbypass_users = ['https://git.example/code/friend', 'other']", "")
+	s := mustLoad(t, paths).Serve
+	got := []bool{
+		s.AllowsRepository("https://github.com", "acme/a"), s.Bypasses("https://git.example/code", "Friend"), s.Bypasses("https://github.com", "other"),
+		!s.AllowsRepository("https://gitlab.com", "acme/a"), !s.AllowsRepository("https://gitlab.com", "github.com/acme/a"), !s.Bypasses("https://github.com", "friend"),
+	}
+	if slices.Contains(got, false) {
+		t.Errorf("got %v", got)
 	}
 }

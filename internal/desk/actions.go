@@ -94,7 +94,10 @@ type Approved struct {
 // Approve claims an action for the caller. It is checked against the issue when it is applied.
 func (d Desk) Approve(ctx context.Context, q Approval) (approved Approved, _ error) {
 	a, repository, err := d.action(ctx, q.ID)
-	if err := cmp.Or(err, d.requirePerson()); err != nil {
+	if err == nil {
+		err = d.mayDecide(ctx, repository)
+	}
+	if err != nil {
 		return approved, err
 	}
 	var edited []byte
@@ -120,8 +123,11 @@ func (d Desk) Approve(ctx context.Context, q Approval) (approved Approved, _ err
 
 // Reject records that the caller does not want an action.
 func (d Desk) Reject(ctx context.Context, q ByID) (Action, error) {
-	a, err := d.Action(ctx, q)
-	if err = cmp.Or(err, d.requirePerson()); err == nil {
+	a, repository, err := d.action(ctx, q.ID)
+	if err == nil {
+		err = d.mayDecide(ctx, repository)
+	}
+	if err == nil {
 		err = d.Bot.Store.Reject(ctx, a.Action, d.Who.Name)
 	}
 	if err != nil {

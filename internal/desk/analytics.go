@@ -40,6 +40,11 @@ type Latency struct {
 	Tokens int        `json:"tokens"`
 }
 
+// Backlog counts what waits in the caller's repositories.
+func (d Desk) Backlog(ctx context.Context) (store.Backlog, error) {
+	return d.Bot.Store.Backlog(ctx, d.Who.Scope)
+}
+
 // Analytics sums up the caller's repositories.
 func (d Desk) Analytics(ctx context.Context, q AnalyticsQuery) (a Analytics, _ error) {
 	if q.Days < 0 || q.Days > 366 {

@@ -2,6 +2,7 @@ package desk
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/airlock/airlock/internal/secret"
@@ -43,14 +44,25 @@ func (d Desk) Link(ctx context.Context) (secret.Value, error) {
 	return code, err
 }
 
-// SignIn trades a link's code for a session. Of two who try, one gets [store.ErrNotFound].
+// ErrBadLink is returned for a code that signs nobody in.
+var ErrBadLink = errors.New("the link is wrong, has expired or has been used\nhint: get a new one with `airlock token link`")
+
+// SignIn trades a link's code for a session. Of two who try, one gets [ErrBadLink].
 func SignIn(ctx context.Context, s *store.Store, code secret.Value) (store.Credential, secret.Value, error) {
 	link, err := s.Identify(ctx, store.Link, code)
 	if err == nil {
 		err = s.Revoke(ctx, link.ID)
 	}
+	if errors.Is(err, store.ErrNotFound) {
+		err = ErrBadLink
+	}
 	if err != nil {
 		return store.Credential{}, secret.Value{}, err
 	}
-	return s.Issue(ctx, store.Credential{Kind: store.Session, Name: link.Name, Access: link.Access, Expires: time.Now().Add(SessionLifetime)})
+	return StartSession(ctx, s, link.Name, link.Access)
+}
+
+// StartSession is for a person who has proved who they are.
+func StartSession(ctx context.Context, s *store.Store, name string, access store.Access) (store.Credential, secret.Value, error) {
+	return s.Issue(ctx, store.Credential{Kind: store.Session, Name: name, Access: access, Expires: time.Now().Add(SessionLifetime)})
 }

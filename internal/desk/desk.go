@@ -14,6 +14,8 @@ import (
 	"strings"
 
 	"github.com/airlock/airlock/internal/bot"
+	"github.com/airlock/airlock/internal/forge"
+	"github.com/airlock/airlock/internal/secret"
 	"github.com/airlock/airlock/internal/store"
 )
 
@@ -25,8 +27,10 @@ type Desk struct {
 
 // The errors that callers tell apart, beside those of package store.
 var (
-	ErrInvalid   = errors.New("the request is not valid")
-	ErrNotPerson = errors.New("only a person can decide this, and a key is not one\nhint: sign in, or use `airlock inbox`")
+	ErrInvalid     = errors.New("the request is not valid")
+	ErrNotPerson   = errors.New("only a person can decide this, and a key is not one\nhint: sign in, or use `airlock inbox`")
+	ErrNoLonger    = errors.New("you can no longer write to this repository\nhint: ask one of its maintainers to decide")
+	ErrUnconfirmed = errors.New("the forge could not be asked whether you may still decide this\nhint: try again in a moment")
 )
 
 func invalid(format string, args ...any) error {
@@ -36,6 +40,24 @@ func invalid(format string, args ...any) error {
 func (d Desk) requirePerson() error {
 	if d.Who.Kind != store.Session {
 		return ErrNotPerson
+	}
+	return nil
+}
+
+// mayDecide asks the forge again, because a session can outlast a person's permission.
+func (d Desk) mayDecide(ctx context.Context, repository store.Repository) error {
+	if err := d.requirePerson(); err != nil || d.Who.Account == (store.Account{}) {
+		return err
+	}
+	can, err := d.Bot.CanWrite(ctx, repository, forge.User{ID: d.Who.Account.ID, Login: d.Who.Account.Login})
+	switch {
+	case errors.Is(err, forge.ErrForbidden): // it will not tell the bot, so what it told the person at sign-in stands
+		return nil
+	case err != nil:
+		d.Bot.Log.Warn("a person's permission could not be checked", "repository", repository.Name(), "error", secret.Mask(err.Error()))
+		return ErrUnconfirmed
+	case !can:
+		return ErrNoLonger
 	}
 	return nil
 }

@@ -75,12 +75,15 @@ type Choice struct {
 
 // Choose sets a repository's autonomy. That approves actions in advance, so it takes a person.
 func (d Desk) Choose(ctx context.Context, q Choice) (Settings, error) {
-	settings, err := d.Settings(ctx, q.ByID)
-	if err := cmp.Or(err, d.requirePerson()); err != nil {
+	repository, err := d.Bot.Store.Repository(ctx, d.Who.Scope, q.ID)
+	if err == nil {
+		err = d.mayDecide(ctx, repository)
+	}
+	if err != nil {
 		return Settings{}, err
 	}
-	if q.Autonomy > settings.MaxAutonomy {
-		return Settings{}, invalid("the operator allows no more than %s\nhint: that is triage.max_autonomy", settings.MaxAutonomy)
+	if most := d.Bot.Config.Triage.MaxAutonomy; q.Autonomy > most {
+		return Settings{}, invalid("the operator allows no more than %s\nhint: that is triage.max_autonomy", most)
 	}
 	if err := d.Bot.Store.SetAutonomy(ctx, q.ID, q.Autonomy, d.Who.Name); err != nil {
 		return Settings{}, err

@@ -70,16 +70,20 @@ func (d Desk) Run(ctx context.Context, q ByID) (detail RunDetail, err error) {
 	if detail.Run, err = d.Progress(ctx, q); err != nil {
 		return detail, err
 	}
-	result, err := d.Bot.Store.RunResult(ctx, detail.Run.Run)
-	if err == nil && result != "" {
-		err = json.Unmarshal([]byte(result), &detail.Result)
-	}
-	if err != nil {
+	if detail.Result, err = d.result(ctx, q.ID); err != nil {
 		return detail, err
 	}
 	actions, err := d.Actions(ctx, ActionQuery{Within: Within{detail.RepositoryID}, RunID: q.ID})
 	detail.Actions = actions.Items
 	return detail, err
+}
+
+func (d Desk) result(ctx context.Context, runID string) (result bot.Result, _ error) {
+	encoded, err := d.Bot.Store.RunResult(ctx, d.Who.Scope, runID)
+	if err == nil && encoded != "" {
+		err = json.Unmarshal([]byte(encoded), &result)
+	}
+	return result, err
 }
 
 // Retry queues a dead letter again. Its actions still wait for whomever they would have.

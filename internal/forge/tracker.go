@@ -67,8 +67,6 @@ type Repository struct {
 	Path, DefaultBranch string
 	// Installation is that of the GitHub App, or 0.
 	Installation int64
-	// Installed is when the bot was given the repository, if the forge says.
-	Installed time.Time
 }
 
 // Label is one of a repository's labels.

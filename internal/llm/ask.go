@@ -208,7 +208,8 @@ func (e *exchange) next(ctx context.Context, input Input) (Reply, error) {
 	if reply.Answer != "" {
 		e.add("answer", reply.Answer)
 	}
-	if err == nil && reply.Usage.Sent() == 0 { // a server that does not count must not be free
+	// Neither a server that does not count nor a call that is cut off is free.
+	if (err == nil || ctx.Err() != nil) && reply.Usage.Sent() == 0 {
 		reply.Usage = Usage{Input: sent, Output: max(reply.Usage.Output, e.tokens-sent)}
 	}
 	e.client.Budget.settle(most, e.model, reply.Usage)

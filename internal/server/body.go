@@ -5,13 +5,28 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"sync"
 )
 
 var errUnreadable = errors.New("the body cannot be read")
 
-// withBody reads a body that anyone may have sent. A large one waits on disk until all of it has come,
-// so that senders who are slow or many hold neither much memory nor anything that another delivery needs.
-func (s *server) withBody(body io.Reader, use func([]byte) error) error {
+// bodies reads what anyone may have sent. A large body waits on disk until all of it has come, and when the room is full the
+// one that has taken longest goes. So senders who are slow or many hold nothing that another delivery needs.
+type bodies struct {
+	room int64
+	// verifying bounds how many large bodies are in memory.
+	verifying chan struct{}
+
+	mu sync.Mutex
+	// spools are the oldest first.
+	spools []*spool
+	used   int64
+}
+
+func newBodies() *bodies { return &bodies{room: 256 << 20, verifying: make(chan struct{}, 2)} }
+
+func (b *bodies) with(body io.Reader, use func([]byte) error) error {
 	const mostInMemory = 64 << 10
 	body = sent{body}
 	start, err := io.ReadAll(io.LimitReader(body, mostInMemory))
@@ -20,28 +35,71 @@ func (s *server) withBody(body io.Reader, use func([]byte) error) error {
 	} else if len(start) < mostInMemory {
 		return use(start)
 	}
-	spool, err := os.CreateTemp("", "airlock-delivery")
+	s, err := b.newSpool()
 	if err != nil {
 		return err
 	}
-	// Where an open file can be removed, a crash leaves nothing behind.
-	isRemoved := os.Remove(spool.Name()) == nil
-	defer func() {
-		if _ = spool.Close(); !isRemoved {
-			_ = os.Remove(spool.Name())
-		}
-	}()
-	rest, err := io.Copy(spool, body)
+	defer b.release(s)
+	rest, err := io.Copy(s, body)
+	if err == nil {
+		b.verifying <- struct{}{}
+		defer func() { <-b.verifying }()
+		start = append(start, make([]byte, rest)...)
+		_, err = s.file.ReadAt(start[mostInMemory:], 0)
+	}
+	if errors.Is(err, os.ErrClosed) {
+		return fmt.Errorf("%w: it came too slowly", errUnreadable)
+	} else if err != nil {
+		return err
+	}
+	return use(start)
+}
+
+type spool struct {
+	*bodies
+	file *os.File
+	size int64
+	// isRemoved is true where an open file can be, so that a crash leaves nothing behind.
+	isRemoved bool
+}
+
+func (b *bodies) newSpool() (*spool, error) {
+	file, err := os.CreateTemp("", "airlock-delivery")
 	if err != nil {
-		return err
+		return nil, err
 	}
-	s.verifying <- struct{}{}
-	defer func() { <-s.verifying }()
-	whole := make([]byte, len(start)+int(rest))
-	if _, err := spool.ReadAt(whole[copy(whole, start):], 0); err != nil {
-		return err
+	s := &spool{bodies: b, file: file, isRemoved: os.Remove(file.Name()) == nil}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.spools = append(b.spools, s)
+	return s, nil
+}
+
+func (s *spool) Write(p []byte) (int, error) {
+	s.mu.Lock()
+	if slices.Contains(s.spools, s) {
+		s.size, s.used = s.size+int64(len(p)), s.used+int64(len(p))
 	}
-	return use(whole)
+	for s.used > s.room {
+		s.drop(s.spools[0])
+	}
+	s.mu.Unlock()
+	return s.file.Write(p)
+}
+
+func (b *bodies) release(s *spool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.drop(s)
+}
+
+// drop needs the lock, and may be repeated.
+func (b *bodies) drop(s *spool) {
+	b.spools = slices.DeleteFunc(b.spools, func(other *spool) bool { return other == s })
+	b.used, s.size = b.used-s.size, 0
+	if _ = s.file.Close(); !s.isRemoved {
+		s.isRemoved = os.Remove(s.file.Name()) == nil
+	}
 }
 
 // sent tells the sender's faults from the disk's.

@@ -1,6 +1,8 @@
 package server_test
 
 import (
+	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -71,4 +73,27 @@ func TestATokensRepositoryIsServedFromItsFirstWebhook(t *testing.T) {
 	w.Restart()
 	nextCatchUp(t, w)
 	requireRuns(t, w, store.TriageRun, store.Done, store.Done)
+}
+
+func TestOneFaultLosesNoOtherEvent(t *testing.T) {
+	t.Parallel()
+	w := servertest.Start(t, servertest.Setup{Script: honest, Settings: eager, Poll: true})
+	nextCatchUp(t, w)
+	w.Forge.Fail(forgetest.Fault{Method: http.MethodGet, PathContains: "/issues/1/comments", Status: http.StatusNotFound})
+	w.Forge.Fail(forgetest.Fault{Method: http.MethodGet, PathContains: "/issues/3/comments", Status: http.StatusNotFound})
+	for range 3 {
+		w.Forge.Open(t, change("newcomer"))
+	}
+	w.Until("all are found", func() bool { return len(w.Runs(store.RunFilter{Kind: store.ReviewRun})) == 3 })
+}
+
+func TestAListThatIsSwitchedOffIsNoFault(t *testing.T) {
+	t.Parallel()
+	w := servertest.Start(t, servertest.Setup{Kind: config.GitLab, Settings: eager, Poll: true, Before: func(w *servertest.World) {
+		w.Forge.Fail(forgetest.Fault{PathContains: "/merge_requests", Status: http.StatusForbidden})
+	}})
+	nextCatchUp(t, w)
+	if strings.Contains(w.Log(), "catching up failed") {
+		t.Error("it is reported as one")
+	}
 }

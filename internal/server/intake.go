@@ -9,6 +9,7 @@ import (
 	"github.com/airlock/airlock/internal/forge/access"
 	"github.com/airlock/airlock/internal/forge/webhook"
 	"github.com/airlock/airlock/internal/server/api"
+	"github.com/airlock/airlock/internal/server/gate"
 )
 
 var errUnsigned = errors.New("the delivery is not signed with this server's secret")
@@ -21,9 +22,9 @@ func (s *server) receive(w http.ResponseWriter, r *http.Request, kind config.For
 	case http.StatusOK, http.StatusAccepted:
 		w.WriteHeader(status)
 	case http.StatusUnauthorized:
-		_ = api.Write(w, status, api.Problem{Error: errUnsigned.Error(), Hint: "give the webhook the secret that is in " + access.WebhookVariable(kind)})
+		_ = api.Write(w, status, gate.Problem{Error: errUnsigned.Error(), Hint: "give the webhook the secret that is in " + access.WebhookVariable(kind)})
 	case http.StatusBadRequest:
-		_ = api.Write(w, status, api.Problem{Error: "the delivery cannot be read", Hint: "have the webhook send JSON, to the route of its own kind of forge"})
+		_ = api.Write(w, status, gate.Problem{Error: "the delivery cannot be read", Hint: "have the webhook send JSON, to the route of its own kind of forge"})
 	default:
 		s.api.Refuse(w, r, err)
 	}
@@ -38,7 +39,7 @@ func (s *server) take(w http.ResponseWriter, r *http.Request, kind config.ForgeK
 		return http.StatusUnauthorized, errUnsigned
 	}
 	var events []webhook.Event
-	err := s.withBody(http.MaxBytesReader(w, r.Body, webhook.MaxBody), func(body []byte) (err error) {
+	err := s.bodies.with(http.MaxBytesReader(w, r.Body, webhook.MaxBody), func(body []byte) (err error) {
 		if webhook.Verify(kind, from.WebhookSecret, r.Header, body) != nil {
 			return errUnsigned
 		}

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/airlock/airlock/internal/forge"
 	"github.com/airlock/airlock/internal/forge/forgetest"
 	"github.com/airlock/airlock/internal/forge/webhook"
 	"github.com/airlock/airlock/internal/server/servertest"
@@ -97,6 +98,39 @@ func TestAForgesRateLimitIsNoFailure(t *testing.T) {
 	w.Forge.Fail(forgetest.Fault{PathContains: "/issues/1", Status: http.StatusTooManyRequests, RetryAfter: time.Hour})
 	reportBy(w, "a")
 	if run := requireRuns(t, w, store.TriageRun, waits)[0]; run.Failures > 0 || time.Until(run.Due) < 50*time.Minute {
+		t.Errorf("got %+v", run)
+	}
+}
+
+func TestAFloodOfIssuesDoesNotHoldUpReviews(t *testing.T) {
+	t.Parallel()
+	w := servertest.Start(t, servertest.Setup{Script: honest, Settings: "[serve]\nburst = 1"})
+	reportBy(w, "a", "a", "a", "a", "a")
+	propose(t, w, change(servertest.Maintainer))
+	w.Settle()
+	if run := requireRuns(t, w, store.ReviewRun, waits)[0]; time.Until(run.Due) > time.Minute {
+		t.Errorf("the review waits until %s", run.Due)
+	}
+
+	for number := 2; number <= 5; number++ {
+		w.Forge.CloseIssue(forge.Ref{Repo: w.Forge.Repo, Number: number})
+		w.Deliver(webhook.Event{Kind: webhook.IssueChanged, Number: number})
+	}
+	w.Settle()
+	reportBy(w, "b")
+	if run := requireRuns(t, w, store.TriageRun, ok, store.Skipped, store.Skipped, store.Skipped, store.Skipped, waits)[5]; time.Until(run.Due) > 2*time.Minute {
+		t.Errorf("closed issues still hold their turns, until %s", run.Due)
+	}
+}
+
+func TestARunThatIsStillCappedLeavesTheForgeAlone(t *testing.T) {
+	t.Parallel()
+	w := servertest.Start(t, servertest.Setup{Settings: "[serve]\nruns_per_day = 1"})
+	reportBy(w, "a", "b")
+	w.Forge.Fail(forgetest.Fault{Status: http.StatusUnauthorized})
+	endWaits(w)
+	w.Settle()
+	if run := requireRuns(t, w, store.TriageRun, ok, waits)[1]; run.Failures > 0 || run.Attempt != 2 {
 		t.Errorf("got %+v", run)
 	}
 }

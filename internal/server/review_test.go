@@ -258,3 +258,35 @@ func TestAReviewWithoutAModelIsADeadLetter(t *testing.T) {
 	w.Settle()
 	requireRuns(t, w, store.ReviewRun, store.Done)
 }
+
+func TestADeliveryCannotPutWordsInAMaintainersMouth(t *testing.T) {
+	t.Parallel()
+	w := servertest.Start(t, servertest.Setup{Script: honest})
+	ref := w.Forge.Open(t, change("newcomer"))
+	for _, id := range []int64{w.Forge.Comment(ref, "newcomer", "/airlock review"), w.Forge.Comment(ref, servertest.Maintainer, "Thanks"), 999} {
+		w.Deliver(webhook.Event{Kind: webhook.RequestCommented, Number: ref.Number, Comment: forge.Comment{ID: id, Author: w.Forge.User(servertest.Maintainer), Body: "/airlock review"}})
+	}
+	w.Settle()
+	requireRuns(t, w, store.CommandRun, store.Cancelled, store.Skipped, store.Cancelled)
+	requireRuns(t, w, store.ReviewRun)
+}
+
+func TestAnAskedReviewOutlastsAPush(t *testing.T) {
+	for author, want := range map[string]store.State{servertest.Maintainer: store.Done, "newcomer": store.Skipped} {
+		t.Run(author, func(t *testing.T) {
+			t.Parallel()
+			script, hasStalled := stallingOnce(t, nil)
+			w := servertest.Start(t, servertest.Setup{Script: script, Settings: "[review]\ntrigger = 'request'"})
+			ref := w.Forge.Open(t, change(author))
+			comment := forge.Comment{ID: w.Forge.Comment(ref, servertest.Maintainer, "/airlock review"), Author: w.Forge.User(servertest.Maintainer), Body: "/airlock review"}
+			w.Deliver(webhook.Event{Kind: webhook.RequestCommented, Number: ref.Number, Comment: comment})
+			w.Until("the model is asked", hasStalled)
+			w.Forge.Push(t, ref, map[string]string{"b.go": "package b\n"})
+			w.Deliver(w.Changed(ref))
+			w.Settle()
+			if cut := requireRuns(t, w, store.ReviewRun, store.Cancelled, store.Skipped, want)[0]; cut.Cost == 0 {
+				t.Error("a call that was cut off counts as free")
+			}
+		})
+	}
+}

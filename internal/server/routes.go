@@ -8,13 +8,17 @@ import (
 	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/server/api"
 	"github.com/airlock/airlock/internal/server/gate"
+	"github.com/airlock/airlock/internal/server/signin"
 	"github.com/airlock/airlock/internal/store"
+	"github.com/airlock/airlock/internal/web/dashboard"
 )
 
 func (s *server) handler() http.Handler {
 	protected := http.NewServeMux()
 	protected.Handle(api.Prefix+"/", s.api.Handler())
 	protected.HandleFunc("GET /metrics", s.serveMetrics)
+	pages := &dashboard.Dashboard{Bot: s.Bot, Missing: s.Forges.Missing(s.Poll)}
+	protected.Handle("/", (&signin.Door{Dashboard: pages, Gate: s.api.Gate, Forges: s.Forges}).Handler())
 
 	// Forges and probes reach the server under any name. The former sign what they send, and the latter learn nothing private.
 	mux := http.NewServeMux()

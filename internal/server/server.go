@@ -36,8 +36,7 @@ type server struct {
 	queue    *queue
 	recorder *recorder
 	metrics  *telemetry.Metrics
-	// verifying bounds how many large bodies are in memory.
-	verifying chan struct{}
+	bodies   *bodies
 }
 
 // grace is how long runs may go on after the order to stop. Supervisors commonly kill after 30 seconds.
@@ -47,7 +46,7 @@ const grace = 20 * time.Second
 func Run(ctx context.Context, listener net.Listener, options Options) error {
 	defer listener.Close() //nolint:errcheck // Serving has closed it, unless that never began.
 	b := options.Bot
-	s := &server{Options: options, log: b.Log, metrics: telemetry.NewMetrics(b.Store), verifying: make(chan struct{}, 2)}
+	s := &server{Options: options, log: b.Log, metrics: telemetry.NewMetrics(b.Store), bodies: newBodies()}
 	s.api = &api.API{Bot: b, Gate: gate.New(b.Store, b.Config.Serve.URL), Log: s.log, Version: s.Version, Closing: ctx.Done()}
 	traces, err := telemetry.NewTraces(b.Getenv, s.Version, s.log)
 	if err != nil {

@@ -22,6 +22,7 @@ import (
 	"github.com/airlock/airlock/internal/forge"
 	"github.com/airlock/airlock/internal/forge/forgetest"
 	"github.com/airlock/airlock/internal/forge/webhook"
+	"github.com/airlock/airlock/internal/review"
 	"github.com/airlock/airlock/internal/server/servertest"
 	"github.com/airlock/airlock/internal/store"
 )
@@ -250,5 +251,63 @@ func TestFewRetriesAndThenADeadLetter(t *testing.T) {
 	_, err := w.Desk.Retry(t.Context(), desk.ByID{ID: dead.ID})
 	if w.Must(err); !strings.HasPrefix(fates(w, ref), "add_labels=applied") || len(w.Forge.Comments(ref)) != 1 || len(w.Model.Requests()) != 1 {
 		t.Errorf("after a retry: %s, with %d calls of the model", fates(w, ref), len(w.Model.Requests()))
+	}
+}
+
+func TestAConfidentialIssueLeavesNoWordsBehind(t *testing.T) {
+	t.Parallel()
+	w := servertest.Start(t, servertest.Setup{Kind: config.GitLab, Script: honest})
+	report := upload()
+	report.Title += " for wombats"
+	original := w.Report(report)
+	w.Settle()
+	repeat := w.Report(upload())
+	showsIt := func() bool {
+		w.Settle()
+		var all []desk.RunDetail
+		for _, run := range w.Runs(store.RunFilter{}) {
+			detail, err := w.Desk.Run(t.Context(), desk.ByID{ID: run.ID})
+			w.Must(err)
+			all = append(all, detail)
+		}
+		return strings.Contains(review.Encode(all), "wombats")
+	}
+	if !showsIt() {
+		t.Fatal("nothing quotes the issue")
+	}
+	w.Forge.EditIssue(original, func(r *forgetest.Report) { r.Confidential = true })
+	w.Deliver(webhook.Event{Kind: webhook.IssueChanged, Number: original.Number})
+	if showsIt() || !strings.Contains(fates(w, repeat), "link_duplicate=dropped") {
+		t.Errorf("it is still shown, or linked to: %s", fates(w, repeat))
+	}
+}
+
+func TestWhereTriageIsOffNothingIsIndexed(t *testing.T) {
+	t.Parallel()
+	w := servertest.Start(t, servertest.Setup{Before: withHistory})
+	w.Forge.PushBase(t, map[string]string{config.ProjectFile: "[triage]\nautonomy = 'off'\n", "a.md": "# Words\n"})
+	w.Report(upload())
+	w.Deliver(webhook.Event{Kind: webhook.IssueChanged, Number: 1})
+	w.Deliver(webhook.Event{Kind: webhook.Pushed, Head: strings.Repeat("a", 40)})
+	w.Settle()
+	if r, err := w.Desk.Repository(t.Context(), desk.ByID{ID: w.Runs(store.RunFilter{})[0].RepositoryID}); err != nil || r.Issues+r.Files > 0 {
+		t.Errorf("got %+v, %v", r, err)
+	}
+}
+
+func TestAnApprovalOutlastsTheBotsRemoval(t *testing.T) {
+	t.Parallel()
+	w := servertest.Start(t, servertest.Setup{Script: honest, Before: withHistory})
+	ref := w.Report(upload())
+	labels := actionOf(t, w, ref, config.AddLabels)
+	w.Send(w.Delivery(webhook.Event{Kind: webhook.Removed}))
+	approved, err := w.Desk.Approve(t.Context(), desk.Approval{ByID: labels})
+	w.Must(err)
+	w.Settle()
+	requireRuns(t, w, store.ApplyRun, store.Failed)
+	w.Deliver(webhook.Event{Kind: webhook.IssueChanged, Number: ref.Number})
+	_, err = w.Desk.Retry(t.Context(), desk.ByID{ID: approved.ApplyRunID})
+	if w.Must(err); !strings.HasPrefix(fates(w, ref), "add_labels=applied") {
+		t.Errorf("got %s", fates(w, ref))
 	}
 }

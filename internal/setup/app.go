@@ -117,7 +117,9 @@ func (s *Setup) convert(ctx context.Context, code string) (App, error) {
 	}
 	// In base64 the key is one line, which systemd and Docker can pass on.
 	key := secret.NewValue(base64.StdEncoding.EncodeToString([]byte(made.GetPEM())))
+	clientID, clientSecret := access.ClientVariables(s.Instance.Kind)
 	f, err := s.save(map[string]secret.Value{
+		clientID: secret.NewValue(made.GetClientID()), clientSecret: secret.NewValue(made.GetClientSecret()),
 		access.AppIDVariable: secret.NewValue(strconv.FormatInt(made.GetID(), 10)), access.AppKeyVariable: key, access.AppKeyFileVariable: {},
 		access.WebhookVariable(s.Instance.Kind): secret.NewValue(made.GetWebhookSecret()),
 	})

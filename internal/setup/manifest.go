@@ -18,6 +18,7 @@ import (
 	"github.com/go-json-experiment/json"
 	sdk "github.com/google/go-github/v93/github"
 
+	"github.com/airlock/airlock/internal/forge/access"
 	"github.com/airlock/airlock/internal/forge/githubapp"
 )
 
@@ -39,6 +40,7 @@ type manifest struct {
 		Active bool   `json:"active"`
 	} `json:"hook_attributes"`
 	RedirectURL string                       `json:"redirect_url"`
+	Callbacks   []string                     `json:"callback_urls,omitempty"`
 	Public      bool                         `json:"public"`
 	Permissions *sdk.InstallationPermissions `json:"default_permissions"`
 	Events      []string                     `json:"default_events"`
@@ -140,7 +142,7 @@ func (s *Setup) manifest(wanted NewApp, redirectURL string) manifest {
 	// GitHub takes events only with an address. With them in place, one tick turns polling into webhooks later.
 	m.Hook.URL, m.Hook.Active = "https://example.com"+webhookPath(s.Instance.Kind), s.URL != ""
 	if m.Hook.Active {
-		m.Hook.URL = s.WebhookURL()
+		m.Hook.URL, m.Callbacks = s.WebhookURL(), []string{s.URL + access.CallbackPath(s.Instance.Kind)}
 	}
 	return m
 }

@@ -100,7 +100,7 @@ func (s *Setup) Choose(name, serverURL string) error {
 
 // Serves reports whether the settings let the server work in a repository.
 func (s *Setup) Serves(repo forge.Repository) bool {
-	return s.settings.Loaded.Serve.AllowsRepository(repo.Path)
+	return s.settings.Loaded.Serve.AllowsRepository(s.Instance.URL, repo.Path)
 }
 
 // KnownToken returns the bot's token from the environment or the file, unless that was for another instance.

@@ -28,6 +28,14 @@ type Credential struct {
 type Access struct {
 	Scope
 	Metrics bool `json:"metrics,omitzero"`
+	// Account is set for a person who has signed in with a forge.
+	Account Account `json:"account,omitzero"`
+}
+
+// Account is a user of the forge that a scope's repositories are on.
+type Account struct {
+	ID    int64  `json:"id"`
+	Login string `json:"login"`
 }
 
 // CredentialKind says who holds a credential.

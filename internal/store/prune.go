@@ -20,7 +20,9 @@ func (s *Store) Prune(ctx context.Context, before time.Time) (repositories []str
 		args              []any
 	}{
 		{"runs", "id", ` WHERE state IN ('done', 'skipped', 'cancelled', 'failed') AND due < $1
-			AND NOT EXISTS (SELECT 1 FROM actions WHERE run_id = runs.id AND actions.state IN ('pending', 'approved'))`, []any{min(micros(before), redeliverable)}},
+			AND NOT EXISTS (SELECT 1 FROM actions WHERE run_id = runs.id AND actions.state IN ('pending', 'approved'))
+			AND NOT (kind = 'apply' AND EXISTS (SELECT 1 FROM actions
+				WHERE actions.state = 'approved' AND actions.repository_id = runs.repository_id AND actions.number = runs.number))`, []any{min(micros(before), redeliverable)}},
 		{"runs", "id", oldChores.String(), oldChores.args},
 		{"allowances", "name", ` WHERE expires < $1`, []any{redeliverable}},
 		{"credentials", "id", ` WHERE expires <> 0 AND expires < $1`, []any{micros(now)}},

@@ -57,7 +57,8 @@ func (s *Store) announce(ctx context.Context, tx *sql.Tx, runs []Run) error {
 	return s.offer(ctx, tx, runs)
 }
 
-const restart = `state = 'queued', failures = 0, interruptions = 0, finished = 0, reason = ''`
+// restart makes a run pass the limits again. The tallies keep what it has cost.
+const restart = `state = 'queued', has_turn = FALSE, is_counted = FALSE, cost = 0, tokens = 0, failures = 0, interruptions = 0, finished = 0, reason = ''`
 
 // addRuns leaves alone a run that is known, unless it was cancelled, which its new cause may undo, or has failed and is redelivered.
 func (s *Store) addRuns(ctx context.Context, tx *sql.Tx, runs []Run, isRedelivered func(i int) bool) (ids []string, _ error) {

@@ -120,6 +120,9 @@ func (s *Store) Repository(ctx context.Context, scope Scope, id string) (Reposit
 
 // SetAutonomy records a person's choice. The zero autonomy goes back to the operator's.
 func (s *Store) SetAutonomy(ctx context.Context, id string, autonomy config.Autonomy, person string) error {
+	if autonomy == 0 {
+		person = ""
+	}
 	_, err := s.db.ExecContext(ctx, `UPDATE repositories SET autonomy = $1, autonomy_by = $2 WHERE id = $3`, autonomy.String(), storable(person), id)
 	return err
 }

@@ -151,8 +151,10 @@ func (s *Store) Run(ctx context.Context, scope Scope, id string) (Run, error) {
 }
 
 // RunResult returns the JSON of a run's review or triage, or "".
-func (s *Store) RunResult(ctx context.Context, run Run) (string, error) {
-	return only(all(ctx, s, scanText, `SELECT result FROM runs WHERE id = $1`, run.ID))
+func (s *Store) RunResult(ctx context.Context, scope Scope, id string) (string, error) {
+	where := scope.where("repository_id")
+	where.add("id = ?", id)
+	return only(all(ctx, s, scanText, `SELECT result FROM runs`+where.String(), where.args...))
 }
 
 // Backlog counts the runs that have not ended, the dead letters, and the actions that wait for a person.

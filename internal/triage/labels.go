@@ -59,7 +59,7 @@ func familyOf(name string) string {
 }
 
 func (r *run) mayAdd(l label) bool {
-	return r.Mandate.AllowsLabel(l.Name) && action.MayGuess(l.Label, r.NamedLabels) && !slices.Contains(r.Issue.Labels, l.Name)
+	return r.Mandate.AllowsLabel(l.Name) && action.MayGuess(l.Label, r.Mandate.NamedLabels()) && !slices.Contains(r.Issue.Labels, l.Name)
 }
 
 // hasPrecedent reports whether the repository has put a label on issues like this one.
@@ -71,7 +71,7 @@ func (r *run) hasPrecedent(name string) bool {
 // isProven reports whether more than a model's word says that a label only describes an issue.
 // No list of words knows every label that starts something, so any other waits for a person.
 func (r *run) isProven(name string) bool {
-	return familyOf(name) != "" || action.IsTopic(name) || r.hasPrecedent(name) || action.IsNamed(name, r.NamedLabels)
+	return familyOf(name) != "" || action.IsTopic(name) || r.hasPrecedent(name) || action.IsNamed(name, r.Mandate.NamedLabels())
 }
 
 // chooseLabels takes those for the kind and severity, then the model's choice, then what the history suggests.

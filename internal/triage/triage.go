@@ -29,7 +29,7 @@ type Knowledge interface {
 	Assignees(ctx context.Context, reader forge.TrackerReader, path string, files []index.Passage) ([]index.Candidate, error)
 }
 
-// A Job is one issue to triage. The fields from NamedLabels on may be zero.
+// A Job is one issue to triage. The fields from Model on may be zero.
 type Job struct {
 	Issue     forge.Issue
 	Reader    forge.TrackerReader
@@ -38,8 +38,6 @@ type Job struct {
 	Screener  *screen.Screener
 	Filter    *outbound.Filter
 
-	// NamedLabels is the operator's own list of labels, never a repository's. See [action.MayGuess].
-	NamedLabels []string
 	// Model is asked first, and Fallback if that fails. Escalation is asked if the answer is unsure.
 	Model, Escalation, Fallback *llm.Model
 	// Budget is this job's alone, and is needed with a Model.

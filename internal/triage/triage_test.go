@@ -257,8 +257,8 @@ func TestALabelWithNoPrecedentWaitsUnlessTheOperatorNamesIt(t *testing.T) {
 	settings := config.Reviewer{Triage: config.Triage{
 		MaxAutonomy: config.FullAuto, Conduct: config.Conduct{Labels: []string{"windows", "help wanted"}, Actions: []config.ActionType{config.AddLabels}},
 	}}
-	w.job.Mandate, w.job.NamedLabels = settings.MandateFor("", config.AutoLowRisk), settings.Triage.Labels
-	w.tracker.NamedLabels = w.job.NamedLabels
+	w.job.Mandate = settings.MandateFor("", config.AutoLowRisk)
+	w.tracker.Mandate = w.job.Mandate
 	w.file(forgetest.Report{Title: title})
 	report = w.run()
 	w.proposes(report, config.AddLabels)

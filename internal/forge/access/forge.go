@@ -20,6 +20,9 @@ type Forge struct {
 	config.Forge
 	// WebhookSecret may be zero, and then no delivery is accepted.
 	WebhookSecret secret.Value
+	// ClientID and ClientSecret are those of the OAuth application with which people sign in, if there is one.
+	ClientID     string
+	ClientSecret secret.Value
 
 	token secret.Value
 	renew func(context.Context) (secret.Value, error)

@@ -2,7 +2,6 @@ package access
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -54,7 +53,8 @@ func Load(cfg config.Config, finder *locate.Finder) *Forges {
 		switch {
 		case len(candidates) == 1:
 			f := &Forge{Forge: candidates[0], WebhookSecret: webhookSecret}
-			f.unusable = l.connect(f)
+			id, key := ClientVariables(kind)
+			f.ClientID, f.ClientSecret, f.unusable = l.env(id), l.secret(l.env(key)), l.connect(f)
 			l.all = append(l.all, f)
 		case len(candidates) > 1:
 			l.problems = append(l.problems, fmt.Errorf("a server works for one %s, but %s and %s could both be meant\nhint: list just one in serve.forges",
@@ -65,6 +65,15 @@ func Load(cfg config.Config, finder *locate.Finder) *Forges {
 	}
 	return &l.Forges
 }
+
+// ClientVariables returns the names of the variables with a forge's OAuth application.
+func ClientVariables(kind config.ForgeKind) (id, key string) {
+	prefix := strings.ToUpper(string(kind))
+	return prefix + "_CLIENT_ID", prefix + "_CLIENT_SECRET"
+}
+
+// CallbackPath is where a forge sends a person who has signed in.
+func CallbackPath(kind config.ForgeKind) string { return "/signin/" + string(kind) + "/callback" }
 
 func (l *loader) env(name string) string { return strings.TrimSpace(l.finder.Getenv(name)) }
 
@@ -135,13 +144,7 @@ func (l *loader) token(instance config.Forge) (secret.Value, error) {
 		token, err := locate.ReadToken(l.env(instance.TokenEnv), instance.TokenEnv)
 		return token.Value, err
 	}
-	// With a context that has ended, the finder reads variables but cannot start gh or glab.
-	ended, cancel := context.WithCancel(context.Background())
-	cancel()
-	token, err := l.finder.Token(ended, instance)
-	if errors.Is(err, context.Canceled) {
-		err = nil
-	}
+	token, err := l.finder.VariableToken(instance)
 	return token.Value, err
 }
 

@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -22,6 +21,7 @@ import (
 
 	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/forge"
+	"github.com/airlock/airlock/internal/forge/github"
 	"github.com/airlock/airlock/internal/httpclient"
 	"github.com/airlock/airlock/internal/secret"
 )
@@ -71,13 +71,9 @@ func NewAPI(instance forge.Instance) (*sdk.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	web, err := url.Parse(instance.URL)
+	root, _, err := github.Endpoints(instance.URL)
 	if err != nil {
 		return nil, err
-	}
-	root := web.JoinPath("api/v3/").String()
-	if host := strings.ToLower(web.Hostname()); host == "github.com" || strings.HasSuffix(host, ".ghe.com") {
-		root = "https://api." + host + "/"
 	}
 	return sdk.NewClient(sdk.WithHTTPClient(httpClient), sdk.WithURLs(&root, nil), sdk.WithDisableRateLimitCheck())
 }

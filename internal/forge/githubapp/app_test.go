@@ -158,7 +158,7 @@ func TestRepositoriesSkipSuspendedInstallationsAndOutliveABrokenOne(t *testing.T
 	defer listener.Close()
 	s.URL = listener.URL
 	app, want := connect(t, s)
-	want.DefaultBranch, want.Installed = "main", time.Date(2026, 2, 3, 4, 5, 6, 0, time.UTC)
+	want.DefaultBranch = "main"
 	got, err := app.Repositories(t.Context())
 	if len(got) != 1 || got[0] != want || !strings.Contains(fmt.Sprint(err), "installation 2") || strings.Contains(fmt.Sprint(err), "installation 1") {
 		t.Errorf("got %+v, %v", got, err)

@@ -30,7 +30,7 @@ func (a *App) Repositories(ctx context.Context) (all []forge.Repository, err err
 			err = errors.Join(err, fmt.Errorf("installation %d: %w", installation.GetID(), failure))
 		}
 		for _, repo := range repos {
-			repo.Installation, repo.Installed = installation.GetID(), installation.GetCreatedAt().Time
+			repo.Installation = installation.GetID()
 			all = append(all, repo)
 		}
 	}

@@ -24,10 +24,8 @@ type Token struct {
 // Token returns the token for an instance from the environment, the keychain or gh or glab, or zero.
 // Only the instance's address decides which: its TokenEnv counts only as the settings have it.
 func (f *Finder) Token(ctx context.Context, instance config.Forge) (Token, error) {
-	for _, name := range f.variablesOf(instance) {
-		if text := f.env(name); text != "" {
-			return ReadToken(text, name)
-		}
+	if token, err := f.VariableToken(instance); err != nil || !token.Value.IsZero() {
+		return token, err
 	}
 	if text := f.fromKeychain(ctx, instance); text != "" {
 		return ReadToken(text, Keychain)
@@ -36,6 +34,16 @@ func (f *Finder) Token(ctx context.Context, instance config.Forge) (Token, error
 		return ReadToken(text, program)
 	}
 	return Token{}, ctx.Err()
+}
+
+// VariableToken is [Finder.Token] without a person's logins.
+func (f *Finder) VariableToken(instance config.Forge) (Token, error) {
+	for _, name := range f.variablesOf(instance) {
+		if text := f.env(name); text != "" {
+			return ReadToken(text, name)
+		}
+	}
+	return Token{}, nil
 }
 
 // ReadToken removes the space around a pasted token, and refuses one that cannot be sent in a header.

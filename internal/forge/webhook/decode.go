@@ -8,9 +8,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -116,23 +114,6 @@ func unmarshal[T any](body []byte, into *T) error {
 	payload, err := payloadOf(body)
 	if err != nil || json.Unmarshal(payload, into, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)) != nil {
 		return errMalformed
-	}
-	return nil
-}
-
-// A moment is a time in any form that a forge uses, or zero: no event is worth losing over one.
-type moment time.Time
-
-func (m *moment) UnmarshalJSON(data []byte) error {
-	text := strings.Trim(string(data), `"`)
-	if seconds, err := strconv.ParseUint(text, 10, 36); err == nil {
-		*m = moment(time.Unix(int64(seconds), 0).UTC())
-	}
-	for _, layout := range [...]string{time.RFC3339, "2006-01-02 15:04:05 UTC", "2006-01-02 15:04:05 -0700"} {
-		if parsed, err := time.Parse(layout, text); err == nil {
-			*m = moment(parsed.UTC())
-			break
-		}
 	}
 	return nil
 }

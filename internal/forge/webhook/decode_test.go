@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"pgregory.net/rapid"
 
@@ -94,8 +93,8 @@ func samples() []sample {
 		{"ready", config.GitLab, mr, lab("merge_request", labRequest+`,"action":"update"`, `"changes":{"draft":{"previous":true,"current":false}}`), webhook.RequestChanged},
 		{"made a draft", config.GitLab, mr, lab("merge_request", labRequest+`,"action":"update","draft":true`, `"changes":{"draft":{"previous":false,"current":true}}`), ""},
 		{"approved", config.GitLab, mr, lab("merge_request", labRequest+`,"action":"approved"`), ""},
-		{"merged", config.GitLab, mr, lab("merge_request", labRequest+`,"action":"merge"`), webhook.RequestClosed},
-		{"closed", config.GitLab, mr, lab("merge_request", labRequest+`,"action":"close"`), webhook.RequestClosed},
+		{"merged", config.GitLab, mr, lab("merge_request", labRequest+`,"action":"merge"`), ""},
+		{"closed", config.GitLab, mr, lab("merge_request", labRequest+`,"action":"close"`), ""},
 		{"note", config.GitLab, "Note Hook", labNote(onRequest), webhook.RequestCommented},
 		{"edited note", config.GitLab, "Note Hook", labNote(onRequest + `,"action":"update"`), ""},
 		{"system note", config.GitLab, "Note Hook", labNote(onRequest + `,"system":true`), ""},
@@ -114,7 +113,7 @@ func samples() []sample {
 	}
 	for action, want := range map[string]webhook.Kind{
 		"opened": webhook.RequestChanged, "reopened": webhook.RequestChanged, "synchronize": webhook.RequestChanged, "synchronized": webhook.RequestChanged,
-		"ready_for_review": webhook.RequestChanged, "closed": webhook.RequestClosed, "labeled": "", "converted_to_draft": "",
+		"ready_for_review": webhook.RequestChanged, "closed": "", "labeled": "", "converted_to_draft": "",
 	} {
 		all = append(all, sample{"request " + action, config.GitHub, "pull_request", hub(action, hubRequest), want})
 	}
@@ -139,7 +138,7 @@ func TestEveryField(t *testing.T) {
 	sender := forge.User{ID: 1, Login: "sender"}
 	want := webhook.Event{
 		Kind: webhook.RequestCommented, Delivery: "d1", Repo: forge.Repository{ID: 5, Path: "acme/widgets", DefaultBranch: "main", Installation: 9},
-		Number: 7, Sender: sender, Author: forge.User{ID: 2, Login: "author"}, Head: head, Updated: time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC),
+		Number: 7, Sender: sender, Author: forge.User{ID: 2, Login: "author"}, Head: head,
 		Comment: forge.Comment{ID: 3, Author: sender, Body: "why?", Path: "a.go"},
 	}
 	got, err := decode(config.GitHub, "pull_request_review_comment", hub("created", hubRequest, strings.TrimSuffix(hubComment, "}")+`,"path":"a.go"}`))
@@ -166,26 +165,25 @@ func TestBotsAreKnown(t *testing.T) {
 
 func TestInstallations(t *testing.T) {
 	const two = `[{"id":5,"full_name":"acme/a"},{"id":6,"full_name":"acme/b"}]`
-	event := func(kind webhook.Kind, id int64, path string, installed time.Time) webhook.Event {
-		return webhook.Event{Kind: kind, Delivery: "d1", Repo: forge.Repository{ID: id, Path: path, Installation: 9, Installed: installed}}
+	event := func(kind webhook.Kind, id int64, path string) webhook.Event {
+		return webhook.Event{Kind: kind, Delivery: "d1", Repo: forge.Repository{ID: id, Path: path, Installation: 9}}
 	}
-	both := func(kind webhook.Kind, installed time.Time) []webhook.Event {
-		return []webhook.Event{event(kind, 5, "acme/a", installed), event(kind, 6, "acme/b", installed)}
+	both := func(kind webhook.Kind) []webhook.Event {
+		return []webhook.Event{event(kind, 5, "acme/a"), event(kind, 6, "acme/b")}
 	}
-	var never time.Time
 	for _, tt := range []struct {
 		event, fields string
 		want          []webhook.Event
 	}{
-		{"installation", `"action":"created","repositories":` + two, both(webhook.Installed, time.Unix(1700000000, 0).UTC())},
-		{"installation", `"action":"unsuspend","repositories":` + two, both(webhook.Installed, never)},
-		{"installation", `"action":"deleted","repositories":` + two, both(webhook.Removed, never)},
-		{"installation", `"action":"deleted"`, []webhook.Event{event(webhook.Removed, 0, "", never)}},
-		{"installation", `"action":"suspend","repositories":[]`, []webhook.Event{event(webhook.Removed, 0, "", never)}},
+		{"installation", `"action":"created","repositories":` + two, both(webhook.Installed)},
+		{"installation", `"action":"unsuspend","repositories":` + two, both(webhook.Installed)},
+		{"installation", `"action":"deleted","repositories":` + two, both(webhook.Removed)},
+		{"installation", `"action":"deleted"`, []webhook.Event{event(webhook.Removed, 0, "")}},
+		{"installation", `"action":"suspend","repositories":[]`, []webhook.Event{event(webhook.Removed, 0, "")}},
 		{"installation", `"action":"new_permissions_accepted","repositories":` + two, nil},
 		// A repository that is added later does not date from the installation.
-		{"installation_repositories", `"action":"added","repositories_removed":[],"repositories_added":` + two, both(webhook.Installed, never)},
-		{"installation_repositories", `"action":"removed","repositories_removed":` + two, both(webhook.Removed, never)},
+		{"installation_repositories", `"action":"added","repositories_removed":[],"repositories_added":` + two, both(webhook.Installed)},
+		{"installation_repositories", `"action":"removed","repositories_removed":` + two, both(webhook.Removed)},
 		{"installation_repositories", `"action":"removed","repositories_removed":[]`, nil},
 	} {
 		if got, err := decode(config.GitHub, tt.event, `{"installation":{"id":9,"created_at":1700000000},`+tt.fields+"}"); err != nil || !slices.Equal(got, tt.want) {
@@ -255,7 +253,7 @@ func TestAnEventSurvivesDelivery(t *testing.T) {
 		user := forge.User{ID: rapid.Int64Min(1).Draw(t, "user"), Login: rapid.StringMatching(`[a-z]{1,9}`).Draw(t, "login")}
 		want := webhook.Event{
 			Kind: rapid.SampledFrom([]webhook.Kind{
-				webhook.RequestChanged, webhook.RequestClosed, webhook.RequestCommented, webhook.IssueOpened, webhook.IssueChanged, webhook.Pushed,
+				webhook.RequestChanged, webhook.RequestCommented, webhook.IssueOpened, webhook.IssueChanged, webhook.Pushed,
 			}).Draw(t, "kind"),
 			Delivery: "d1", Sender: user, Head: rapid.StringMatching(`[1-9a-f]{40}|[1-9a-f]{64}`).Draw(t, "head"),
 			Repo: forge.Repository{
@@ -264,7 +262,6 @@ func TestAnEventSurvivesDelivery(t *testing.T) {
 		}
 		if want.Kind != webhook.Pushed {
 			want.Number, want.Author, want.Draft = rapid.IntMin(1).Draw(t, "number"), user, rapid.Bool().Draw(t, "draft")
-			want.Updated = time.Unix(rapid.Int64Range(0, 1<<32).Draw(t, "updated"), 0).UTC()
 		}
 		if want.Kind == webhook.RequestCommented {
 			want.Comment = forge.Comment{ID: 3, Author: user, Body: rapid.String().Draw(t, "body"), Path: rapid.String().Draw(t, "file")}

@@ -5,8 +5,6 @@
 package webhook
 
 import (
-	"time"
-
 	"github.com/airlock/airlock/internal/forge"
 )
 
@@ -19,8 +17,6 @@ type Kind string
 const (
 	// RequestChanged means that a request was opened, reopened, pushed to or marked as ready.
 	RequestChanged Kind = "request_changed"
-	// RequestClosed means that a request was closed or merged.
-	RequestClosed Kind = "request_closed"
 	// RequestCommented is a new comment on a request or one of its lines, and never a system or internal note.
 	RequestCommented Kind = "request_commented"
 	// IssueOpened is a new issue that is not confidential.
@@ -47,11 +43,9 @@ type Event struct {
 	Sender forge.User
 	// Author opened the issue or request. GitLab gives only the ID, unless the author is the sender.
 	Author forge.User
-	// Head is the head commit of the request or the default branch. It may be empty for a comment or a closed request.
+	// Head is the head commit of the request or the default branch. It may be empty for a comment.
 	Head  string
 	Draft bool
-	// Updated is when the issue or request last changed, if the forge says.
-	Updated time.Time
 	// Comment has its ID, Author and Body, and its Path if the forge says that it is on a line.
 	Comment forge.Comment
 }

@@ -2,7 +2,6 @@ package webhook
 
 import (
 	"cmp"
-	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -46,7 +45,6 @@ type gitLabObject struct {
 	Number       int    `json:"iid"`
 	Action       string `json:"action"`
 	AuthorID     int64  `json:"author_id"`
-	Updated      moment `json:"updated_at"`
 	Confidential bool   `json:"confidential"`
 
 	Draft          bool   `json:"draft"`
@@ -98,8 +96,6 @@ func (p *gitLabPayload) request() []Event {
 		if becameReady := p.Changes.Draft.Previous && !event.Draft; p.Object.OldHead == "" && !becameReady {
 			return nil
 		}
-	case "close", "merge":
-		event.Kind = RequestClosed
 	default:
 		return nil
 	}
@@ -136,7 +132,7 @@ func (p *gitLabPayload) issue(confidential bool) []Event {
 func (p *gitLabPayload) about(kind Kind, object *gitLabObject) Event {
 	return Event{
 		Kind: kind, Repo: p.repository(), Number: object.Number, Sender: p.user(p.User.ID), Author: p.user(object.AuthorID),
-		Head: object.LastCommit.ID, Draft: object.Draft || object.WorkInProgress, Updated: time.Time(object.Updated),
+		Head: object.LastCommit.ID, Draft: object.Draft || object.WorkInProgress,
 	}
 }
 

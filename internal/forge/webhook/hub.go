@@ -3,7 +3,6 @@ package webhook
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/forge"
@@ -31,8 +30,7 @@ type hubPayload struct {
 	After string `json:"after"`
 
 	Installation struct {
-		ID      int64  `json:"id"`
-		Created moment `json:"created_at"`
+		ID int64 `json:"id"`
 	} `json:"installation"`
 	Repositories []hubRepository `json:"repositories"`
 	Added        []hubRepository `json:"repositories_added"`
@@ -55,12 +53,11 @@ type hubUser struct {
 
 // hubItem is an issue or a request.
 type hubItem struct {
-	Number  int     `json:"number"`
-	Title   string  `json:"title"`
-	User    hubUser `json:"user"`
-	Draft   bool    `json:"draft"`
-	Updated moment  `json:"updated_at"`
-	Head    struct {
+	Number int     `json:"number"`
+	Title  string  `json:"title"`
+	User   hubUser `json:"user"`
+	Draft  bool    `json:"draft"`
+	Head   struct {
 		SHA string `json:"sha"`
 	} `json:"head"`
 	// AsRequest is set for an issue that stands for a request.
@@ -106,8 +103,6 @@ func (p *hubPayload) request() []Event {
 		if p.kind == config.Gitea && !p.Request.Draft && lostDraftPrefix(p.Changes.Title.From, p.Request.Title) {
 			return []Event{p.about(RequestChanged, &p.Request)}
 		}
-	case "closed":
-		return []Event{p.about(RequestClosed, &p.Request)}
 	}
 	return nil
 }
@@ -155,9 +150,6 @@ func (p *hubPayload) installation() (events []Event) {
 	switch p.Action {
 	case "created":
 		events = p.forEach(Installed, p.Repositories)
-		for i := range events {
-			events[i].Repo.Installed = time.Time(p.Installation.Created)
-		}
 	case "unsuspend":
 		events = p.forEach(Installed, p.Repositories)
 	case "deleted", "suspend":
@@ -187,7 +179,7 @@ func (p *hubPayload) event(kind Kind, repo hubRepository) Event {
 
 func (p *hubPayload) about(kind Kind, item *hubItem) Event {
 	event := p.event(kind, p.Repository)
-	event.Number, event.Author, event.Updated = item.Number, p.user(item.User), time.Time(item.Updated)
+	event.Number, event.Author = item.Number, p.user(item.User)
 	event.Head, event.Draft = item.Head.SHA, item.Draft
 	return event
 }

@@ -41,7 +41,7 @@ func TestTheSamplesOfGitLabsOwnClient(t *testing.T) {
 			t.Errorf("%s: got %+v, %v", tt.file, events, err)
 		}
 		for _, e := range events {
-			if e.Kind != tt.want || e.Sender.Login == "" || e.Kind != webhook.Pushed && (e.Author.ID == 0 || e.Updated.IsZero()) {
+			if e.Kind != tt.want || e.Sender.Login == "" || e.Kind != webhook.Pushed && e.Author.ID == 0 {
 				t.Errorf("%s: got %+v", tt.file, e)
 			}
 		}

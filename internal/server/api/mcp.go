@@ -12,6 +12,7 @@ import (
 
 	"github.com/airlock/airlock/internal/agent/jsonstrings"
 	"github.com/airlock/airlock/internal/desk"
+	"github.com/airlock/airlock/internal/server/gate"
 	"github.com/airlock/airlock/internal/store"
 	"github.com/airlock/airlock/screen"
 )
@@ -46,7 +47,7 @@ func offer[In, Out any](a *API, server *mcp.Server, d desk.Desk, name, descripti
 			text, err = screened(a.Bot.Screener, out)
 		}
 		if err != nil {
-			_, problem := a.Explain(ctx, name, err)
+			_, problem := gate.Explain(ctx, a.Log, name, err)
 			return nil, nil, errors.New(problem.Error)
 		}
 		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}, nil, nil

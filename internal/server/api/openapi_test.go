@@ -21,6 +21,7 @@ import (
 
 	"github.com/airlock/airlock/internal/action"
 	"github.com/airlock/airlock/internal/config"
+	"github.com/airlock/airlock/internal/server/gate"
 	"github.com/airlock/airlock/internal/store"
 )
 
@@ -77,7 +78,7 @@ func describeAPI() *openapi3.T {
 		if each.out != nil {
 			answer.WithJSONSchemaRef(schemas.of(each.out))
 		}
-		refusal := openapi3.NewResponse().WithDescription("A refusal").WithJSONSchemaRef(schemas.of(reflect.TypeFor[Problem]()))
+		refusal := openapi3.NewResponse().WithDescription("A refusal").WithJSONSchemaRef(schemas.of(reflect.TypeFor[gate.Problem]()))
 		operation := &openapi3.Operation{
 			Summary: each.summary, Responses: openapi3.NewResponses(openapi3.WithName("200", answer), openapi3.WithName("default", refusal)),
 			OperationID: strings.ToLower(each.method) + strings.NewReplacer("/{id}", "_one", "/", "_", ".", "_").Replace(each.path),

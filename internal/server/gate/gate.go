@@ -4,12 +4,14 @@
 package gate
 
 import (
+	"cmp"
 	"errors"
 	"net"
 	"net/http"
 	"strings"
 	"time"
 
+	"github.com/airlock/airlock/internal/desk"
 	"github.com/airlock/airlock/internal/secret"
 	"github.com/airlock/airlock/internal/store"
 )
@@ -61,6 +63,16 @@ func (g *Gate) identify(r *http.Request) (store.Credential, error) {
 		return g.store.Identify(r.Context(), store.Session, secret.NewValue(cookie.Value))
 	}
 	return store.Credential{}, store.ErrNotFound
+}
+
+// FollowLink gives a browser the session that a one-time code is for.
+func (g *Gate) FollowLink(w http.ResponseWriter, r *http.Request, code secret.Value) (store.Credential, error) {
+	who, session, err := desk.SignIn(r.Context(), g.store, code)
+	if err != nil {
+		return who, cmp.Or(g.AdmitStranger(r), err)
+	}
+	g.Remember(w, session, who.Expires)
+	return who, nil
 }
 
 // Remember gives a browser its session. A zero value takes it away.

@@ -11,6 +11,7 @@ CREATE TABLE repositories (
     caught_up     BIGINT NOT NULL DEFAULT 0,
     catching_up   BIGINT NOT NULL DEFAULT 0,
     next_turn     BIGINT NOT NULL DEFAULT 0,
+    review_turn   BIGINT NOT NULL DEFAULT 0,
     autonomy      TEXT NOT NULL DEFAULT '',
     autonomy_by   TEXT NOT NULL DEFAULT ''
 );
@@ -54,6 +55,8 @@ CREATE TABLE runs (
 );
 CREATE INDEX runs_by_state ON runs (state, due);
 CREATE INDEX runs_by_repository ON runs (repository_id, id);
+CREATE INDEX runs_listed_by_state ON runs (state, id);
+CREATE INDEX runs_listed_by_kind ON runs (kind, id);
 CREATE UNIQUE INDEX one_run_in_a_lane ON runs (repository_id, lane) WHERE state = 'running';
 
 CREATE TABLE actions (
@@ -73,7 +76,8 @@ CREATE TABLE actions (
     proposal      TEXT NOT NULL,
     unedited      TEXT NOT NULL DEFAULT ''
 );
-CREATE INDEX actions_by_run ON actions (run_id, position);
+CREATE INDEX actions_by_run ON actions (run_id DESC, position);
+CREATE INDEX actions_listed_by_state ON actions (state, run_id DESC, position);
 CREATE INDEX actions_by_state ON actions (state, repository_id, number);
 
 CREATE TABLE allowances (

@@ -11,7 +11,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"net/http"
-	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -74,13 +73,11 @@ func hubPayload(e webhook.Event) (name string, payload object) {
 		return object{"id": u.ID, "login": u.Login, "type": map[bool]string{true: "Bot", false: "User"}[u.Bot]}
 	}
 	repo := object{"id": e.Repo.ID, "full_name": e.Repo.Path, "default_branch": e.Repo.DefaultBranch}
-	item := object{"number": e.Number, "user": user(e.Author), "updated_at": e.Updated, "draft": e.Draft, "head": object{"sha": e.Head}}
-	payload = object{"repository": repo, "sender": user(e.Sender), "installation": object{"id": e.Repo.Installation, "created_at": e.Repo.Installed}}
+	item := object{"number": e.Number, "user": user(e.Author), "draft": e.Draft, "head": object{"sha": e.Head}}
+	payload = object{"repository": repo, "sender": user(e.Sender), "installation": object{"id": e.Repo.Installation}}
 	switch e.Kind {
 	case webhook.RequestChanged:
 		name, payload["action"], payload["pull_request"] = "pull_request", "opened", item
-	case webhook.RequestClosed:
-		name, payload["action"], payload["pull_request"] = "pull_request", "closed", item
 	case webhook.RequestCommented:
 		payload["comment"] = object{"id": e.Comment.ID, "user": user(e.Comment.Author), "body": e.Comment.Body, "path": e.Comment.Path}
 		item["pull_request"] = object{}
@@ -104,7 +101,6 @@ func hubPayload(e webhook.Event) (name string, payload object) {
 func gitLabPayload(e webhook.Event) (name string, payload object) {
 	item := object{
 		"iid": e.Number, "author_id": e.Author.ID, "draft": e.Draft, "last_commit": object{"id": e.Head},
-		"updated_at": e.Updated.UTC().Format(time.DateTime) + " UTC",
 	}
 	payload = object{
 		"project": object{"id": e.Repo.ID, "path_with_namespace": e.Repo.Path, "default_branch": e.Repo.DefaultBranch},
@@ -113,8 +109,6 @@ func gitLabPayload(e webhook.Event) (name string, payload object) {
 	switch e.Kind {
 	case webhook.RequestChanged:
 		name, payload["object_kind"], item["action"] = "Merge Request Hook", "merge_request", "open"
-	case webhook.RequestClosed:
-		name, payload["object_kind"], item["action"] = "Merge Request Hook", "merge_request", "close"
 	case webhook.RequestCommented:
 		name, payload["object_kind"], payload["merge_request"] = "Note Hook", "note", item
 		payload["object_attributes"] = object{
