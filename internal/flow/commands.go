@@ -86,6 +86,9 @@ func handlerFor(name string) handler {
 	case "airlock", "airlock-hook":
 		return invocation.airlock
 	}
+	if terminalPrograms.has(name) {
+		return invocation.terminal
+	}
 	if agentPrograms.has(name) {
 		return invocation.agent
 	}

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -60,12 +61,37 @@ func deref(text *string) string {
 func (in invocation) airlock() data {
 	switch {
 	case in.Name == "airlock" && OnlyReads(in.Args):
-	case len(in.Args) > 0 && list("review reviews auth doctor").has(in.Args[0]):
+	case len(in.Args) > 0 && list("review reviews auth doctor tui").has(in.Args[0]):
 		in.add(effect{kind: tampers, target: "runs an airlock command that acts with your tokens and keys"})
 	default:
 		in.add(effect{kind: tampers, target: "runs an airlock command that changes what is guarded"})
 	}
 	return data{local: "the output of airlock"}
+}
+
+// isOwnSource reports whether `go run` of this package or file starts airlock.
+func (in invocation) isOwnSource(word string) bool {
+	return word != "" && strings.Contains(filepath.ToSlash(in.absolute(word)), "cmd/airlock")
+}
+
+// terminalPrograms run a command in a terminal or a session of its own, which is how an agent would start one that needs a person.
+const terminalPrograms list = "script tmux screen zellij dtach abduco ttyd xterm gnome-terminal konsole kitty alacritty wezterm systemd-run su runuser"
+
+// terminal looks for airlock among the words, or in a command line that is one of them. Each program has a syntax of its own.
+func (in invocation) terminal() data {
+	for i, arg := range in.Args {
+		// A session, a window or a folder may well be called airlock.
+		isName := i > 0 && strings.HasPrefix(in.Args[i-1], "-") && hasAnySuffix(in.Args[i-1], "s", "S", "t", "n", "c", "L", "r")
+		if strings.Contains(arg, "airlock") && strings.Contains(arg, " ") {
+			if option, line, ok := strings.Cut(arg, "="); ok && strings.HasPrefix(option, "--") {
+				arg = line
+			}
+			in.script(arg, in.Command, nil)
+		} else if shell.ProgramName(arg) == "airlock" && !isName {
+			in.as(append([]string{"airlock"}, in.Args[i+1:]...))
+		}
+	}
+	return in.filter()
 }
 
 // OnlyReads reports whether airlock, given these arguments, changes nothing and prints no hostile text.

@@ -30,7 +30,7 @@ func (in invocation) packageManager() data {
 	o := in.options(valued)
 	verb := o.operand(0)
 	switch {
-	case in.Name == "go" && verb == "run" && strings.Contains(o.operand(1), "cmd/airlock"):
+	case in.Name == "go" && verb == "run" && in.isOwnSource(o.operand(1)):
 		return in.as(append([]string{"airlock"}, in.Args[slices.Index(in.Args, o.operand(1))+1:]...))
 	case list("uv poetry pdm pipenv bundle conda").has(in.Name) && list("run exec").has(verb) && len(o.rest) > 1:
 		rest := parseOptions(o.rest[1:], valued).rest
