@@ -196,6 +196,11 @@ func BenchmarkFullJournal(b *testing.B) {
 			entries = nil
 		}
 	}
+	size := 0
+	for _, content := range s.files() {
+		size += len(content)
+	}
+	b.Logf("the journal has %d MB", size/1e6)
 	last := screen.HashID(fmt.Sprint(total-1, strings.Repeat(" "+attack, 5)))
 	b.Run("first page", func(b *testing.B) {
 		for b.Loop() {

@@ -131,7 +131,7 @@ func (p *pages) statsPage(r period) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = web.Figure("Last 7 days, and before", web.Number(r.LastWeek)+" / "+web.Number(r.WeekBefore), "").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = web.Figure("Last 7 days ("+web.Number(r.WeekBefore)+" before)", web.Number(r.LastWeek), "").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
