@@ -15,7 +15,9 @@ import (
 	"testing"
 
 	"github.com/airlock/airlock/internal/config"
+	"github.com/airlock/airlock/internal/forge"
 	"github.com/airlock/airlock/internal/forge/forgetest"
+	"github.com/airlock/airlock/internal/forge/webhook"
 	"github.com/airlock/airlock/internal/forge/webhook/webhooktest"
 	"github.com/airlock/airlock/internal/search"
 	"github.com/airlock/airlock/internal/search/searchtest"
@@ -31,6 +33,7 @@ const (
 type fakeForge struct {
 	*forgetest.Server
 	close  func()
+	head   string
 	made   *searchtest.Tracker
 	issues []search.Document
 	// paddings are the fields of a delivery that airlock does not read.
@@ -77,7 +80,7 @@ func (b *bench) startForge() *fakeForge {
 			f.Grant(fmt.Sprint("owner", i%7), true)
 		}
 	}
-	f.Repository.CommitAs(t, "owner0", "refs/heads/main", "refs/heads/main", "Start", files)
+	f.head = f.Repository.CommitAs(t, "owner0", "refs/heads/main", "refs/heads/main", "Start", files)
 	for kilobytes := 10; kilobytes <= 25; kilobytes++ {
 		var fields []byte
 		for i := 0; len(fields) < kilobytes*1000; i++ {
@@ -111,6 +114,16 @@ func answeringOnce(next http.Handler, parts ...string) http.Handler {
 		}
 		next.ServeHTTP(w, r)
 	})
+}
+
+// push has a server index the files, and waits for that.
+func (f *fakeForge) push(to *server) error {
+	event := webhook.Event{Kind: webhook.Pushed, Repo: forge.Repository{ID: f.RepoID, Path: f.Repo, DefaultBranch: "main"}, Head: f.head}
+	err := to.expect(webhooktest.Request(config.GitHub, to.url+"/webhooks/github", secret.NewValue(webhookSecret), event), http.StatusAccepted)
+	if err == nil {
+		_, err = to.await("run done")
+	}
+	return err
 }
 
 // deliver tells a server that an issue was opened, in 10 to 25 KB, and insists on a status.

@@ -95,8 +95,8 @@ func (b *bench) acknowledge(f *fakeForge, name, postgres string) error {
 	}
 	defer s.kill()
 	l := &load{forge: f, to: s}
-	// The first run indexes the files.
-	if err := l.send(); err != nil {
+	// The first run loads the index.
+	if err := cmp.Or(f.push(s), l.send()); err != nil {
 		return err
 	} else if _, err := s.await("run done"); err != nil {
 		return err

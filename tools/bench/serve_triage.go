@@ -32,6 +32,9 @@ type timedTriage struct {
 
 // timeTriages reports one issue at a time. Each names a file, and every other one repeats an old issue.
 func timeTriages(s *server, f *fakeForge, count int) (timed []timedTriage, _ error) {
+	if err := f.push(s); err != nil {
+		return nil, err
+	}
 	for i := range count {
 		d, original := f.made.Next(), 0
 		if i%2 == 0 {
@@ -56,7 +59,7 @@ func timeTriages(s *server, f *fakeForge, count int) (timed []timedTriage, _ err
 }
 
 func stageNames() []string {
-	return []string{"indexing", triage.Searching, triage.Screening, triage.Classifying, triage.Composing}
+	return []string{triage.Searching, triage.Screening, triage.Classifying, triage.Composing}
 }
 
 // triage starts twice on one database. The first start builds the index in memory, and the second finds its snapshot.
