@@ -18,6 +18,7 @@
   addEventListener("toggle", (event) => event.target.open && event.target.querySelector?.("[data-first]")?.focus(), true);
 
   addEventListener("DOMContentLoaded", () => {
+    htmx.initialize(); // by itself it waits for a timer, and a key pressed before that would send a form the plain way
     for (const link of document.querySelectorAll("nav [aria-current]")) link.parentElement.scrollLeft = link.offsetLeft - innerWidth / 3;
   });
 

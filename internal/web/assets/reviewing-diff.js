@@ -11,14 +11,20 @@ addEventListener("DOMContentLoaded", () => {
   async function load(chunk) {
     near.unobserve(chunk);
     const response = await fetch(chunk.dataset.from).catch(() => null);
-    if (response?.ok) chunk.innerHTML = await response.text();
-    else htmx.ajax("GET", chunk.dataset.from, { target: chunk });
+    const rows = response?.ok && (await response.text());
+    if (!rows) htmx.ajax("GET", chunk.dataset.from, { target: chunk });
+    else if (!chunk.firstChild) chunk.innerHTML = rows;
   }
   const near = new IntersectionObserver((entries) => entries.forEach((entry) => entry.isIntersecting && load(entry.target)), { rootMargin: "1500px" });
   for (const chunk of diff.querySelectorAll(".chunk")) {
     chunk.style.setProperty("--rows", chunk.dataset.rows);
     if (chunk.dataset.from) near.observe(chunk);
   }
+
+  // The browser's search finds only what has been loaded.
+  addEventListener("keydown", (event) => {
+    if (event.key === "f" && (event.ctrlKey || event.metaKey)) diff.querySelectorAll(".file:not(.folded) > .chunk:empty").forEach(load);
+  });
 
   function fold(file, folded) {
     file.classList.toggle("folded", folded);

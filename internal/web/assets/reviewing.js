@@ -4,14 +4,22 @@
   let saving = Promise.resolve();
 
   // One request at a time keeps them in order, and takes in all that was typed while the last was under way.
+  async function save(form) {
+    if (!unsaved.delete(form) || !form.isConnected) return;
+    const body = new URLSearchParams(new FormData(form));
+    const response = await fetch(form.dataset.keep, { method: "POST", body, keepalive: `${body}`.length < 30_000 }).catch(() => null);
+    // A failure is htmx's to show.
+    if (!response?.ok) await htmx.ajax("POST", form.dataset.keep, { target: "#tally", swap: "none", values: Object.fromEntries(body) });
+  }
+
   addEventListener("input", ({ target: { form } }) => {
-    if (!form?.dataset.keep || unsaved.has(form)) return;
+    if (!form?.dataset.keep) return;
     unsaved.add(form);
-    saving = saving.then(() => {
-      unsaved.delete(form);
-      if (form.isConnected) return htmx.ajax("POST", form.dataset.keep, { target: "#tally", swap: "none", values: Object.fromEntries(new FormData(form)) });
-    });
+    saving = saving.then(() => save(form));
   });
+
+  // A short request with keepalive outlasts the page.
+  addEventListener("beforeunload", () => unsaved.forEach(save));
 
   // Sending or cancelling a form forgets its text, and a late save would bring that back.
   addEventListener("htmx:before:request", ({ detail: { ctx } }) => {

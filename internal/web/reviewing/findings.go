@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/airlock/airlock/internal/config"
+	"github.com/airlock/airlock/internal/review"
 	"github.com/airlock/airlock/internal/web"
 	"github.com/airlock/airlock/internal/workbench"
 )
@@ -36,6 +37,11 @@ func findingKey(id string) string { return "web-finding:" + id }
 
 func (s *state) findingPath(action string, f workbench.Finding, pairs ...string) string {
 	return s.path("/finding/"+action, append(pairs, "finding", f.ID, "review", s.review.Result.ID)...)
+}
+
+// smallPrint leaves out what the header says already.
+func (s *state) smallPrint(result *review.Result) []string {
+	return slices.DeleteFunc(slices.Concat(result.Omissions(), result.Notes), func(note string) bool { return slices.Contains(s.Warnings, note) })
 }
 
 func severityTone(severity config.Severity) web.Tone {

@@ -444,7 +444,7 @@ func explanation(text string) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		message, hint, _ := strings.Cut(secret.Mask(text), "\nhint: ")
-		templ_7745c5c3_Err = web.Words(web.Sentence(message)+" "+web.Sentence(hint)+" ").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = web.Words(" "+web.Sentence(message)+" "+web.Sentence(hint)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -644,9 +644,9 @@ func conversationPage(s *state) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var27 string
-			templ_7745c5c3_Var27, templ_7745c5c3_Err = templ.JoinStringErrs(web.Sentence(s.latest.Result.Headline()))
+			templ_7745c5c3_Var27, templ_7745c5c3_Err = templ.JoinStringErrs(heading(s.latest.Result.Headline()))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `frame.templ`, Line: 137, Col: 53}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `frame.templ`, Line: 137, Col: 48}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var27))
 			if templ_7745c5c3_Err != nil {

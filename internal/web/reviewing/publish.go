@@ -2,6 +2,7 @@ package reviewing
 
 import (
 	"cmp"
+	"errors"
 	"net/http"
 
 	"github.com/airlock/airlock/internal/web"
@@ -12,6 +13,8 @@ type proof struct {
 	*state
 	mode     workbench.Mode
 	asSource bool
+	// isAgain is true if it replaces one that was out of date.
+	isAgain bool
 	// preview is nil if there is an err, which does not stand in the way of an approval.
 	preview *workbench.Preview
 	err     error
@@ -33,7 +36,7 @@ func (p *pages) preview(w http.ResponseWriter, r *http.Request, c change) error 
 	if err != nil {
 		return err
 	}
-	page := proof{state: s, mode: cmp.Or(workbench.Mode(r.FormValue("mode")), workbench.Draft), asSource: r.Form.Has("source")}
+	page := proof{state: s, mode: cmp.Or(workbench.Mode(r.FormValue("mode")), workbench.Draft), asSource: r.Form.Has("source"), isAgain: r.Form.Has("again")}
 	page.preview, page.err = p.bench.Preview(r.Context(), c.ID, page.mode)
 	return s.show(w, r, "/publish", publishPage(page, gate), web.Key{Keys: "j k", Does: "Next, previous post"},
 		web.Key{Keys: "m", Does: "As a draft, or at once"}, web.Key{Keys: "s", Does: "Rendered, or as source"},
@@ -42,7 +45,9 @@ func (p *pages) preview(w http.ResponseWriter, r *http.Request, c change) error 
 
 func (p *pages) publish(w http.ResponseWriter, r *http.Request, c change) error {
 	done, err := p.bench.Publish(r.Context(), c.ID, workbench.Mode(r.FormValue("mode")), r.FormValue("digest"))
-	if err != nil {
+	if errors.Is(err, workbench.ErrStalePreview) {
+		return web.Redirect(w, r, c.path("/publish", "mode", r.FormValue("mode"), "again", "1"))
+	} else if err != nil {
 		return err
 	}
 	// It is on the forge, so a failure to count what is left must not read as a failure to publish.

@@ -102,6 +102,8 @@ func reload(w http.ResponseWriter) error {
 	return nil
 }
 
+func heading(phrase string) string { return strings.TrimSuffix(web.Sentence(phrase), ".") }
+
 // number is 0 for anything that is not one.
 func number(text string) int {
 	n, err := strconv.Atoi(text)
