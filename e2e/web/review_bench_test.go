@@ -29,7 +29,7 @@ const scrolling = `(async () => {
 		scrollBy(0, 100);
 		const now = await frame();
 		result.Frames.push(now - last);
-		result.Blank += document.elementFromPoint(innerWidth / 2, innerHeight - 5).matches(".chunk:empty");
+		result.Blank += document.elementFromPoint(innerWidth / 2, innerHeight - 5).matches(".chunk:empty, .far");
 		last = now;
 	}
 	return result;

@@ -18,6 +18,7 @@ import (
 	"github.com/airlock/airlock/internal/forge/forgetest"
 	"github.com/airlock/airlock/internal/llm/llmtest"
 	"github.com/airlock/airlock/internal/review/reviewtest"
+	"github.com/airlock/airlock/internal/web/reviewing/reviewingtest"
 )
 
 // A reviewDesk is a browser on `airlock gui`, which runs in a clone of a project on Gitea.
@@ -78,6 +79,7 @@ func onGitea(t *testing.T, repo *rig.GiteaRepo, ref forge.Ref) (texts []string, 
 func TestReviewInTheBrowser(t *testing.T) {
 	gitea := rig.StartGitea(t)
 	t.Run("by keyboard", func(t *testing.T) { t.Parallel(); reviewByKeyboard(t, gitea.NewRepo(t)) })
+	t.Run("many files", func(t *testing.T) { t.Parallel(); reviewManyFiles(t, gitea.NewRepo(t)) })
 	t.Run("hostile text", func(t *testing.T) { t.Parallel(); reviewHostileText(t, gitea.NewRepo(t)) })
 }
 
@@ -190,6 +192,20 @@ func commentOnRemovedLines(d reviewDesk) {
 	d.Press("d")
 	d.WaitText("1 comment of yours")
 	d.Wait(`!document.body.innerText.includes("Never mind")`)
+}
+
+func reviewManyFiles(t *testing.T, repo *rig.GiteaRepo) {
+	repo.Open(t, reviewingtest.Large(30, 3000).Proposal)
+	d := openReviewDesk(t, repo, reviewtest.Script{})
+	d.keys("j"+browser.Enter, ".change")
+	d.keys("2", "#diff")
+	d.keys("/file25"+browser.Enter, ".file:focus .line")
+	d.keys("n", `.file:focus[data-path$="file26.go"] .line`)
+	d.keys(kb.ArrowDown+"c", "textarea:focus")
+	d.WaitText("Comment on part1/file26.go:1")
+	if loaded := browser.Eval[int](d.Browser, `document.querySelectorAll(".line").length`); loaded > 1500 {
+		t.Errorf("%d of 3,000 rows were loaded, though few came near", loaded)
+	}
 }
 
 func reviewHostileText(t *testing.T, repo *rig.GiteaRepo) {

@@ -16,9 +16,9 @@ addEventListener("DOMContentLoaded", () => {
     else if (!chunk.firstChild) chunk.innerHTML = rows;
   }
   const near = new IntersectionObserver((entries) => entries.forEach((entry) => entry.isIntersecting && load(entry.target)), { rootMargin: "1500px" });
-  for (const chunk of diff.querySelectorAll(".chunk")) {
-    chunk.style.setProperty("--rows", chunk.dataset.rows);
-    if (chunk.dataset.from) near.observe(chunk);
+  for (const part of diff.querySelectorAll("[data-rows]")) {
+    part.style.setProperty("--rows", part.dataset.rows);
+    if (part.dataset.from) near.observe(part);
   }
 
   // The browser's search finds only what has been loaded.
@@ -107,7 +107,8 @@ addEventListener("DOMContentLoaded", () => {
   // The cursor goes on from where the person is: a note, the cursor itself, or else the top of the window.
   function step(forward, extend) {
     const from = [document.activeElement.closest("#diff .note"), cursor && rowOf(cursor)].find((each) => each && isInView(each));
-    const inView = () => [...diff.querySelectorAll(".chunk")].filter(isInView).flatMap((chunk) => [...chunk.querySelectorAll(rows)]).find(isInView);
+    const inView = () => [...diff.querySelectorAll(".file")].filter(isInView).flatMap((file) => [...file.querySelectorAll(".chunk")]).filter(isInView)
+      .flatMap((chunk) => [...chunk.querySelectorAll(rows)]).find(isInView);
     const row = from ? rowBeyond(from, forward) : inView();
     if (row?.matches(".chunk")) row.scrollIntoView({ block: forward ? "start" : "end" });
     else if (row) choose(lineIn(row), extend);

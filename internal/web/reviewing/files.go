@@ -44,6 +44,8 @@ type file struct {
 	viewed bool
 	notes  int
 	blocks []block
+	// isFar is true if nothing of it needs to be laid out until it comes near.
+	isFar bool
 }
 
 func fileID(index int) string { return "file-" + strconv.Itoa(index) }
@@ -101,6 +103,7 @@ func (f *file) cut(notes []note, room int) int {
 		below[row] = append(below[row], each.card)
 	}
 	f.notes, f.blocks = len(notes), []block{{notes: below[0]}}
+	f.isFar = room <= 0 && len(notes) == 0
 	from := 0
 	for to := 1; to <= f.length(); to++ {
 		if to-from < chunkRows && to < f.length() && below[to] == nil {
