@@ -26,7 +26,7 @@ type Analytics struct {
 	Accepted int           `json:"actions_accepted"`
 	Rejected int           `json:"actions_rejected"`
 	Daily    []store.Tally `json:"daily"`
-	Latency  []Latency     `json:"latency" jsonschema:"Of the latest 500 finished runs."`
+	Latency  []Latency     `json:"latency" jsonschema:"Of the latest 200 finished runs."`
 }
 
 // Latency is the time that the runs of one kind take, or one of their stages.
@@ -45,8 +45,27 @@ func (d Desk) Backlog(ctx context.Context) (store.Backlog, error) {
 	return d.Bot.Store.Backlog(ctx, d.Who.Scope)
 }
 
+func (q AnalyticsQuery) since() time.Time {
+	return time.Now().UTC().Truncate(24*time.Hour).AddDate(0, 0, 1-cmp.Or(q.Days, 30))
+}
+
 // Analytics sums up the caller's repositories.
-func (d Desk) Analytics(ctx context.Context, q AnalyticsQuery) (a Analytics, _ error) {
+func (d Desk) Analytics(ctx context.Context, q AnalyticsQuery) (Analytics, error) {
+	a, err := d.Totals(ctx, q)
+	if err != nil {
+		return a, err
+	}
+	shelf, err := d.shelf(ctx, q.Within)
+	if err != nil {
+		return a, err
+	}
+	runs, err := d.Bot.Store.Runs(ctx, shelf.Scope, store.RunFilter{State: store.Done, Most: MostItems})
+	a.Latency = latencies(slices.DeleteFunc(runs, func(run store.Run) bool { return run.Finished.Before(q.since()) }))
+	return a, err
+}
+
+// Totals is [Desk.Analytics] without the latency.
+func (d Desk) Totals(ctx context.Context, q AnalyticsQuery) (a Analytics, _ error) {
 	if q.Days < 0 || q.Days > 366 {
 		return a, invalid("days must be from 1 to 366")
 	}
@@ -54,8 +73,7 @@ func (d Desk) Analytics(ctx context.Context, q AnalyticsQuery) (a Analytics, _ e
 	if err != nil {
 		return a, err
 	}
-	since := time.Now().UTC().Truncate(24*time.Hour).AddDate(0, 0, 1-cmp.Or(q.Days, 30))
-	if a.Daily, err = d.Bot.Store.Tallies(ctx, shelf.Scope, since); err != nil {
+	if a.Daily, err = d.Bot.Store.Tallies(ctx, shelf.Scope, q.since()); err != nil {
 		return a, err
 	}
 	for _, t := range a.Daily {
@@ -71,11 +89,7 @@ func (d Desk) Analytics(ctx context.Context, q AnalyticsQuery) (a Analytics, _ e
 			a.Rejected += t.Count
 		}
 	}
-	if a.Backlog, err = d.Bot.Store.Backlog(ctx, shelf.Scope); err != nil {
-		return a, err
-	}
-	runs, err := d.Bot.Store.Runs(ctx, shelf.Scope, store.RunFilter{Most: 500})
-	a.Latency = latencies(slices.DeleteFunc(runs, func(run store.Run) bool { return run.State != store.Done || run.Finished.Before(since) }))
+	a.Backlog, err = d.Bot.Store.Backlog(ctx, shelf.Scope)
 	return a, err
 }
 

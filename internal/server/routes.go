@@ -11,6 +11,7 @@ import (
 	"github.com/airlock/airlock/internal/server/signin"
 	"github.com/airlock/airlock/internal/store"
 	"github.com/airlock/airlock/internal/web/dashboard"
+	"github.com/airlock/airlock/internal/web/shield"
 )
 
 func (s *server) handler() http.Handler {
@@ -27,8 +28,8 @@ func (s *server) handler() http.Handler {
 	}
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _ = api.Write(w, http.StatusOK, health{Status: "ok"}) })
 	mux.HandleFunc("GET /readyz", s.serveReadiness)
-	mux.Handle("/", gate.Protect(s.Bot.Config.Serve.URL, s.api.Refuse, protected))
-	return gate.Harden(s.recovering(mux))
+	mux.Handle("/", shield.Protect(s.Bot.Config.Serve.URL, s.api.Refuse, protected))
+	return shield.Harden(s.recovering(mux))
 }
 
 func (s *server) recovering(next http.Handler) http.Handler {

@@ -30,7 +30,7 @@ func tally(ctx context.Context, tx *sql.Tx, repositoryID string, t Tally) error 
 		return nil
 	}
 	_, err := tx.ExecContext(ctx, `INSERT INTO tallies (day, repository_id, subject, outcome, count, cost, tokens, millis) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-		ON CONFLICT (day, repository_id, subject, outcome) DO UPDATE SET count = tallies.count + excluded.count,
+		ON CONFLICT (day, subject, outcome, repository_id) DO UPDATE SET count = tallies.count + excluded.count,
 			cost = tallies.cost + excluded.cost, tokens = tallies.tokens + excluded.tokens, millis = tallies.millis + excluded.millis`,
 		time.Now().UTC().Format(time.DateOnly), repositoryID, t.Subject, t.Outcome, t.Count, t.Cost, t.Tokens, t.Millis)
 	return err

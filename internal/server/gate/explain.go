@@ -12,6 +12,7 @@ import (
 	"github.com/airlock/airlock/internal/desk"
 	"github.com/airlock/airlock/internal/secret"
 	"github.com/airlock/airlock/internal/store"
+	"github.com/airlock/airlock/internal/web/shield"
 )
 
 // A Problem is the body of every refusal.
@@ -46,8 +47,8 @@ func statusOf(err error) int {
 	}{
 		{desk.ErrInvalid, http.StatusBadRequest}, {ErrNoIdentity, http.StatusUnauthorized}, {desk.ErrBadLink, http.StatusUnauthorized},
 		{desk.ErrUnconfirmed, http.StatusBadGateway}, {desk.ErrNoLonger, http.StatusForbidden},
-		{desk.ErrNotPerson, http.StatusForbidden}, {ErrCrossOrigin, http.StatusForbidden}, {store.ErrNotFound, http.StatusNotFound},
-		{store.ErrDecided, http.StatusConflict}, {store.ErrNotFailed, http.StatusConflict}, {ErrWrongHost, http.StatusMisdirectedRequest},
+		{desk.ErrNotPerson, http.StatusForbidden}, {shield.ErrCrossOrigin, http.StatusForbidden}, {store.ErrNotFound, http.StatusNotFound},
+		{store.ErrDecided, http.StatusConflict}, {store.ErrNotFailed, http.StatusConflict}, {shield.ErrWrongHost, http.StatusMisdirectedRequest},
 	} {
 		if errors.Is(err, known.err) {
 			return known.status

@@ -13,6 +13,7 @@ import (
 	"maps"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -52,6 +53,8 @@ type Setup struct {
 	Env    map[string]string
 	Before func(*World)
 	Poll   bool
+	// Routes are served by the forge beside its own.
+	Routes map[string]func(*World, http.ResponseWriter, *http.Request)
 }
 
 // A World is a running server and all around it.
@@ -76,7 +79,15 @@ func Start(t testing.TB, setup Setup) *World {
 	t.Helper()
 	setup.Kind = cmp.Or(setup.Kind, config.GitHub)
 	home := t.TempDir()
-	w := &World{Setup: setup, t: t, Forge: forgetest.Start(t, setup.Kind)}
+	w := &World{Setup: setup, t: t, Forge: forgetest.New(t, setup.Kind)}
+	routes := http.NewServeMux()
+	routes.Handle("/", w.Forge.Handler)
+	for pattern, serve := range setup.Routes {
+		routes.HandleFunc(pattern, func(answer http.ResponseWriter, r *http.Request) { serve(w, answer, r) })
+	}
+	listener := httptest.NewServer(routes)
+	t.Cleanup(listener.Close)
+	w.Forge.URL = listener.URL
 	w.paths = config.Paths{Home: home, Config: filepath.Join(home, "config.toml"), State: filepath.Join(home, "state"), Cache: filepath.Join(home, "cache")}
 	w.Forge.Grant(Maintainer, true)
 	w.Env = map[string]string{"FORGE_TOKEN": w.Forge.Token, access.WebhookVariable(setup.Kind): WebhookSecret}

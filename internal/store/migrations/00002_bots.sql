@@ -96,7 +96,7 @@ CREATE TABLE tallies (
     cost          DOUBLE PRECISION NOT NULL,
     tokens        BIGINT NOT NULL,
     millis        BIGINT NOT NULL,
-    PRIMARY KEY (day, repository_id, subject, outcome)
+    PRIMARY KEY (day, subject, outcome, repository_id)
 );
 
 CREATE TABLE credentials (

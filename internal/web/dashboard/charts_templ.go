@@ -61,7 +61,7 @@ func chartsPage(f filter, s summary) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				for _, days := range []string{"7", "30", "90", "365"} {
+				for _, days := range []string{"7", "30", "90"} {
 					templ_7745c5c3_Err = web.Option(days, "Last "+days+" days", strconv.Itoa(s.days)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -187,7 +187,7 @@ func latency(s summary) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "<section class=\"card\"><header><h2 class=\"grow\">Stages</h2><span class=\"muted small\">Of the latest 500 runs</span></header><div class=\"scroll\"><table class=\"table\"><thead><tr><th>Run and stage</th><th class=\"number\">Count</th><th class=\"number\">Median</th><th class=\"number\">95%</th><th class=\"number only-wide\">Tokens</th><th class=\"number only-wide\">Cost</th></tr></thead> <tbody>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "<section class=\"card\"><header><h2 class=\"grow\">Stages</h2><span class=\"muted small\">Of the latest 200 runs</span></header><div class=\"scroll\"><table class=\"table\"><thead><tr><th>Run and stage</th><th class=\"number\">Count</th><th class=\"number\">Median</th><th class=\"number\">95%</th><th class=\"number only-wide\">Tokens</th><th class=\"number only-wide\">Cost</th></tr></thead> <tbody>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -14,7 +14,7 @@ const usualDays = 30
 func (d *Dashboard) overview(w http.ResponseWriter, r *http.Request) error {
 	my := DeskOf(r)
 	f, unlisted := filterOf(r)
-	sums, unsummed := my.Analytics(r.Context(), desk.AnalyticsQuery{Days: usualDays})
+	sums, unsummed := my.Totals(r.Context(), desk.AnalyticsQuery{Days: usualDays})
 	runs, err := my.Runs(r.Context(), desk.RunQuery{Paging: desk.Paging{Limit: 6}})
 	if err := cmp.Or(unlisted, unsummed, err); err != nil {
 		return err

@@ -11,8 +11,8 @@ import (
 
 	"github.com/airlock/airlock/internal/flow"
 	"github.com/airlock/airlock/internal/secret"
-	"github.com/airlock/airlock/internal/server/gate"
 	"github.com/airlock/airlock/internal/web"
+	"github.com/airlock/airlock/internal/web/shield"
 )
 
 const wayIn = "for a new link, press Enter in the terminal where airlock runs, or start it again"
@@ -67,8 +67,8 @@ func (d *door) spend(token string) bool {
 }
 
 func (d *door) guard(site web.Site, pages http.Handler) http.Handler {
-	protected := gate.Protect("", refuse, pages)
-	return gate.Harden(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	protected := shield.Protect("", refuse, pages)
+	return shield.Harden(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case r.Host != d.host && r.Host+":80" != d.host:
 			refuse(w, r, errWrongHost)
@@ -78,7 +78,7 @@ func (d *door) guard(site web.Site, pages http.Handler) http.Handler {
 			refuse(w, r, errStranger)
 		case r.Header.Get("Sec-Fetch-Site") == "same-site":
 			// A page on another port counts as the same site, so its requests carry the cookie.
-			refuse(w, r, gate.ErrCrossOrigin)
+			refuse(w, r, shield.ErrCrossOrigin)
 		default:
 			protected.ServeHTTP(w, web.WithSite(r, site))
 		}

@@ -14,8 +14,8 @@ import (
 	"testing"
 
 	"github.com/airlock/airlock/internal/secret"
-	"github.com/airlock/airlock/internal/server/gate"
 	"github.com/airlock/airlock/internal/web"
+	"github.com/airlock/airlock/internal/web/shield"
 )
 
 const host = "127.0.0.1:7000"
@@ -115,7 +115,7 @@ func TestWhoGetsAnAnswer(t *testing.T) {
 		{"a form on another port", "POST", page, "", []string{"Cookie", own, "Origin", "http://127.0.0.1:3000"}, 403},
 		{"an image on another port", "GET", page, "", []string{"Cookie", own, "Sec-Fetch-Site", "same-site"}, 403},
 		{"a sandboxed frame", "POST", page, "", []string{"Cookie", own, "Origin", "null"}, 403},
-		{"too much", "POST", page, strings.Repeat("x", gate.MaxBody+1), []string{"Cookie", own}, 413},
+		{"too much", "POST", page, strings.Repeat("x", shield.MaxBody+1), []string{"Cookie", own}, 413},
 	} {
 		w := newPorch().ask(tt.method, tt.address, tt.body, tt.headers...)
 		if w.Code != tt.want || (w.Body.String() == "inside") != (tt.want == 200) {

@@ -1,4 +1,7 @@
-package gate
+// Package shield keeps other sites away from airlock's pages and API.
+//
+// Start with [Harden] around everything, and [Protect] around all that a browser is meant to reach.
+package shield
 
 import (
 	"errors"
