@@ -1,13 +1,14 @@
 package forgetest
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"testing"
 
 	"github.com/airlock/airlock/internal/diff"
+	"github.com/airlock/airlock/internal/fixture"
 	"github.com/airlock/airlock/internal/forge"
 	"github.com/airlock/airlock/internal/secret"
 	"github.com/airlock/airlock/outbound"
@@ -33,7 +34,7 @@ type Stage struct {
 }
 
 // Stage returns the server as a stage for [Contract].
-func (s *Server) Stage(t testing.TB) Stage {
+func (s *Server) Stage(t fixture.Owner) Stage {
 	return Stage{
 		Instance: s.Instance(), ReadOnlyToken: s.ReadOnlyToken, OtherToken: s.AppToken, MakePublic: s.MakePublic, Comments: s.Comments,
 		Open:     func(proposal Proposal) forge.Ref { return s.Open(t, proposal) },
@@ -51,11 +52,26 @@ func (s *Server) Stage(t testing.TB) Stage {
 	}
 }
 
+// T is what the contracts need of a test. Package testing is not imported, because `airlock demo` uses the fakes.
+type T interface {
+	fixture.Owner
+	Context() context.Context
+	Error(args ...any)
+	Errorf(format string, args ...any)
+	Skip(args ...any)
+}
+
+// A Parent is a test that can have subtests.
+type Parent[Test any] interface {
+	T
+	Run(name string, test func(Test)) bool
+}
+
 // Connect is a client's constructor.
 type Connect func(forge.Instance) (forge.Client, error)
 
 // Contract tests what [forge.Client] promises on every forge.
-func Contract(t *testing.T, connect Connect, newStage func(*testing.T) Stage) {
+func Contract[Test Parent[Test]](t Test, connect Connect, newStage func(Test) Stage) {
 	for _, test := range []struct {
 		name string
 		run  func(*Trial)
@@ -79,13 +95,13 @@ func Contract(t *testing.T, connect Connect, newStage func(*testing.T) Stage) {
 		{"only the head can be approved", approvesOnlyHead},
 		{"approving leaves the user's draft alone", approvesWithoutDraft},
 	} {
-		t.Run(test.name, func(t *testing.T) { test.run(NewTrial(t, connect, newStage(t))) })
+		t.Run(test.name, func(t Test) { test.run(NewTrial(t, connect, newStage(t))) })
 	}
 }
 
 // Trial is one test of a client, on a request that changes every kind of thing.
 type Trial struct {
-	*testing.T
+	T
 	Stage
 	Client  forge.Client
 	Request forge.Request
@@ -94,7 +110,7 @@ type Trial struct {
 }
 
 // NewTrial opens the request. In moved.txt, once old.txt, it adds line 3 and removes the old line 25.
-func NewTrial(t *testing.T, connect Connect, stage Stage) *Trial {
+func NewTrial(t T, connect Connect, stage Stage) *Trial {
 	t.Helper()
 	var lines strings.Builder
 	for i := range 40 {

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"testing"
 	"time"
 
+	"github.com/airlock/airlock/internal/fixture"
 	"github.com/airlock/airlock/internal/forge"
 )
 
@@ -27,7 +27,7 @@ type TrackerStage struct {
 }
 
 // TrackerStage returns the server as a stage for [TrackerContract].
-func (s *Server) TrackerStage(t testing.TB) TrackerStage {
+func (s *Server) TrackerStage(t fixture.Owner) TrackerStage {
 	s.Grant("maintainer", true)
 	s.Grant(Author, false)
 	return TrackerStage{
@@ -41,7 +41,7 @@ func (s *Server) TrackerStage(t testing.TB) TrackerStage {
 
 // TrackerContract tests what [forge.Tracker] promises on every forge.
 // Its tests take turns on one repository, because a real forge is slow to make one.
-func TrackerContract(t *testing.T, connect Connect, stage TrackerStage) {
+func TrackerContract[Test Parent[Test]](t Test, connect Connect, stage TrackerStage) {
 	trial := *NewTrial(t, connect, stage.Stage)
 	for _, test := range []struct {
 		name string
@@ -62,7 +62,7 @@ func TrackerContract(t *testing.T, connect Connect, stage TrackerStage) {
 		{"a change that is ignored is an error", noticesDroppedChanges},
 		{"only a merged request is a contribution", findsContributions},
 	} {
-		t.Run(test.name, func(t *testing.T) {
+		t.Run(test.name, func(t Test) {
 			trial.T = t
 			test.run(&trackerTrial{&trial, stage, trial.Request.Repo})
 		})

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
 	"slices"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/diff"
+	"github.com/airlock/airlock/internal/fixture"
 	"github.com/airlock/airlock/internal/forge"
 )
 
@@ -161,7 +161,7 @@ func neverPostsTwice(t *Trial) {
 	t.Must(err)
 	var nextWrite atomic.Int64
 	proxy := httputil.NewSingleHostReverseProxy(direct)
-	gateway := httptest.NewServer(http.StripPrefix("/code", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	gateway := fixture.Serve(t, http.StripPrefix("/code", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var status int64
 		if r.Method != http.MethodGet {
 			status = nextWrite.Swap(0)
@@ -171,13 +171,12 @@ func neverPostsTwice(t *Trial) {
 			proxy.ServeHTTP(w, r)
 			return
 		case http.StatusBadGateway:
-			proxy.ServeHTTP(httptest.NewRecorder(), r)
+			proxy.ServeHTTP(fixture.Discard{}, r)
 		}
 		w.Header().Set("Retry-After", "0")
 		w.WriteHeader(int(status))
 	})))
-	defer gateway.Close()
-	t.Instance.URL = gateway.URL + "/code"
+	t.Instance.URL = gateway + "/code"
 	t.Client = t.As(t.Instance.Token.Expose())
 	ctx, ref := t.Context(), t.Request.Ref
 

@@ -2,8 +2,8 @@ package forgetest
 
 import (
 	"strings"
-	"testing"
 
+	"github.com/airlock/airlock/internal/fixture"
 	"github.com/airlock/airlock/internal/forge"
 )
 
@@ -44,7 +44,7 @@ func (s *Server) Grant(login string, write bool) {
 }
 
 // PushBaseAs is [Server.PushBase] with an author, whose account it creates.
-func (s *Server) PushBaseAs(t testing.TB, login string, files map[string]string) {
+func (s *Server) PushBaseAs(t fixture.Owner, login string, files map[string]string) {
 	t.Helper()
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"testing"
 	"time"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
 	"github.com/airlock/airlock/internal/config"
+	"github.com/airlock/airlock/internal/fixture"
 	"github.com/airlock/airlock/internal/forge"
 )
 
@@ -60,7 +60,7 @@ func (p *pull) versionAt(head string) (version, bool) {
 }
 
 // Open makes the commits of a proposal and a request for them.
-func (s *Server) Open(t testing.TB, proposal Proposal) forge.Ref {
+func (s *Server) Open(t fixture.Owner, proposal Proposal) forge.Ref {
 	t.Helper()
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -75,19 +75,19 @@ func (s *Server) Open(t testing.TB, proposal Proposal) forge.Ref {
 }
 
 // Push adds a commit to a request.
-func (s *Server) Push(t testing.TB, ref forge.Ref, files map[string]string) {
+func (s *Server) Push(t fixture.Owner, ref forge.Ref, files map[string]string) {
 	t.Helper()
 	s.with(ref, func(p *pull) { s.push(t, p, s.headRef(p), "Change more", files) })
 }
 
 // ForcePush replaces a request's commits with one on today's main.
-func (s *Server) ForcePush(t testing.TB, ref forge.Ref, files map[string]string) {
+func (s *Server) ForcePush(t fixture.Owner, ref forge.Ref, files map[string]string) {
 	t.Helper()
 	s.with(ref, func(p *pull) { s.push(t, p, MainRef, "Start again", files) })
 }
 
 // PushBase adds a commit to main.
-func (s *Server) PushBase(t testing.TB, files map[string]string) {
+func (s *Server) PushBase(t fixture.Owner, files map[string]string) {
 	t.Helper()
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -95,7 +95,7 @@ func (s *Server) PushBase(t testing.TB, files map[string]string) {
 }
 
 // Merge fast-forwards main to a request's head and closes it.
-func (s *Server) Merge(t testing.TB, ref forge.Ref) {
+func (s *Server) Merge(t fixture.Owner, ref forge.Ref) {
 	t.Helper()
 	s.with(ref, func(p *pull) {
 		s.Repository.Git(t, "update-ref", MainRef, p.head, p.mergeBase)
@@ -137,7 +137,7 @@ func (s *Server) headRef(p *pull) string {
 	return fmt.Sprintf("refs/pull/%d/head", p.Number)
 }
 
-func (s *Server) commitToMain(t testing.TB, login string, files map[string]string) {
+func (s *Server) commitToMain(t fixture.Owner, login string, files map[string]string) {
 	t.Helper()
 	s.Repository.CommitAs(t, login, MainRef, MainRef, "Change main", files)
 	for _, p := range s.pulls {
@@ -145,7 +145,7 @@ func (s *Server) commitToMain(t testing.TB, login string, files map[string]strin
 	}
 }
 
-func (s *Server) push(t testing.TB, p *pull, parent, message string, files map[string]string) {
+func (s *Server) push(t fixture.Owner, p *pull, parent, message string, files map[string]string) {
 	t.Helper()
 	if p.head != "" {
 		p.earlier, p.updated = append(p.earlier, p.version), s.now()

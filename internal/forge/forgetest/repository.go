@@ -8,14 +8,15 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"testing"
+
+	"github.com/airlock/airlock/internal/fixture"
 )
 
 // Repository is a bare git repository that is removed when the test ends.
 type Repository struct{ Dir string }
 
 // NewRepository returns an empty repository whose default branch is main.
-func NewRepository(t testing.TB) Repository {
+func NewRepository(t fixture.Owner) Repository {
 	t.Helper()
 	r := Repository{Dir: t.TempDir()}
 	r.Git(t, "init", "--quiet", "--bare", "--initial-branch=main")
@@ -34,12 +35,12 @@ func (r Repository) command(args ...string) *exec.Cmd {
 }
 
 // Git runs git in the repository and returns its output without the last newline.
-func (r Repository) Git(t testing.TB, args ...string) string {
+func (r Repository) Git(t fixture.Owner, args ...string) string {
 	t.Helper()
 	return run(t, r.command(args...))
 }
 
-func run(t testing.TB, cmd *exec.Cmd) string {
+func run(t fixture.Owner, cmd *exec.Cmd) string {
 	t.Helper()
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
@@ -52,7 +53,7 @@ func run(t testing.TB, cmd *exec.Cmd) string {
 
 // Commit points ref at a new commit and returns its SHA. The commit follows parent, if that ref exists,
 // and changes the given paths: an empty content deletes one.
-func (r Repository) Commit(t testing.TB, ref, parent, message string, files map[string]string) string {
+func (r Repository) Commit(t fixture.Owner, ref, parent, message string, files map[string]string) string {
 	t.Helper()
 	return r.CommitAs(t, nobody, ref, parent, message, files)
 }
@@ -61,7 +62,7 @@ func (r Repository) Commit(t testing.TB, ref, parent, message string, files map[
 const nobody = "author"
 
 // CommitAs is [Repository.Commit] with the address LOGIN@example.test.
-func (r Repository) CommitAs(t testing.TB, login, ref, parent, message string, files map[string]string) string {
+func (r Repository) CommitAs(t fixture.Owner, login, ref, parent, message string, files map[string]string) string {
 	t.Helper()
 	var stream bytes.Buffer
 	fmt.Fprintf(&stream, "commit %s\ncommitter %s <%s> now\ndata %d\n%s\n", ref, login, login+mailDomain, len(message), message)

@@ -8,12 +8,13 @@ import (
 	"math"
 	"net/http"
 	"net/http/cgi" //nolint:gosec // The flaw that the linter means was fixed in Go 1.6.
-	"net/http/httptest"
 	"net/url"
 	"os/exec"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/airlock/airlock/internal/fixture"
 )
 
 // Fault makes the server fail some requests, to the API or to git.
@@ -64,7 +65,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if fault.AfterEffect {
-		next.ServeHTTP(httptest.NewRecorder(), r)
+		next.ServeHTTP(fixture.Discard{}, r)
 	}
 	if fault.Status == 0 {
 		panic(http.ErrAbortHandler)
@@ -134,6 +135,8 @@ func (s *Server) callBy(token string) *call {
 		c.login = Bot
 	case token == s.AppToken:
 		c.login = App
+	case s.Logins[token] != "":
+		c.login = s.Logins[token]
 	case time.Now().Before(minted.Expires):
 		c.login, c.permissions = AppBot, minted.Permissions
 	}

@@ -8,12 +8,11 @@ package forgetest
 import (
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"sync"
-	"testing"
 	"time"
 
 	"github.com/airlock/airlock/internal/config"
+	"github.com/airlock/airlock/internal/fixture"
 	"github.com/airlock/airlock/internal/forge"
 	"github.com/airlock/airlock/internal/secret"
 )
@@ -37,6 +36,8 @@ type Server struct {
 	Repo    string
 	// AppToken is a GitHub workflow's: it may write, but not ask for /user.
 	Token, ReadOnlyToken, AppToken string
+	// Logins gives the accounts of further tokens. Set it before the first request.
+	Logins map[string]string
 	// Repository is what git is served from.
 	Repository Repository
 	RepoID     int64
@@ -73,17 +74,15 @@ type Server struct {
 }
 
 // Start runs a fake of GitHub Enterprise Server or GitLab on loopback until the test ends.
-func Start(t testing.TB, kind config.ForgeKind) *Server {
+func Start(t fixture.Owner, kind config.ForgeKind) *Server {
 	t.Helper()
 	s := New(t, kind)
-	listener := httptest.NewServer(s.Handler)
-	t.Cleanup(listener.Close)
-	s.URL = listener.URL
+	s.URL = fixture.Serve(t, s.Handler)
 	return s
 }
 
 // New returns a fake that the caller serves.
-func New(t testing.TB, kind config.ForgeKind) *Server {
+func New(t fixture.Owner, kind config.ForgeKind) *Server {
 	t.Helper()
 	s := &Server{
 		Repo: "acme/widgets", Token: "FAKE-token-that-writes", ReadOnlyToken: "FAKE-token-that-reads", AppToken: "FAKE-token-of-a-workflow",

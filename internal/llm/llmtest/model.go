@@ -11,13 +11,13 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"slices"
 	"strings"
 	"sync"
-	"testing"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/airlock/airlock/internal/fixture"
 )
 
 // Key is the only key that is accepted.
@@ -81,11 +81,9 @@ type Server struct {
 }
 
 // Start serves a model until the test ends.
-func Start(t testing.TB, script func(Request) Reply) *Server {
+func Start(t fixture.Owner, script func(Request) Reply) *Server {
 	model := New(script)
-	server := httptest.NewServer(model)
-	t.Cleanup(server.Close)
-	return &Server{model, server.URL}
+	return &Server{model, fixture.Serve(t, model)}
 }
 
 // Requests returns the calls that reached the script, oldest first.
