@@ -80,7 +80,7 @@ Exit status: 0 nothing to report, 1 findings, 2 could not do the whole job.`,
 		{"Look after the guard:", []*cobra.Command{
 			newExplain(), newThreats(), newStats(), newQuarantine(), newAllow(), newTrust(), newPause(), newLimits(), newBlocklist(), newRules(), newImport(),
 		}},
-		{"Review code:", []*cobra.Command{newReview(), newGUI(), newReviews(), newAuth(), newModels(), newCache()}},
+		{"Review code:", []*cobra.Command{newReview(), newTUI(), newGUI(), newReviews(), newAuth(), newModels(), newCache()}},
 		{"Run the bots, and triage issues:", []*cobra.Command{newSetup(), newServe(), newInbox(), newRuns(), newToken(), newTriage(), newDuplicates(), newSearch()}},
 		{"Check text:", []*cobra.Command{newScan(), newOutbound(), newEval()}},
 	} {
@@ -90,7 +90,7 @@ Exit status: 0 nothing to report, 1 findings, 2 could not do the whole job.`,
 			root.AddCommand(cmd)
 		}
 	}
-	root.AddCommand(newDoctor(), newConfig(), newUpdate(), newVersion(), newSecondOpinion())
+	root.AddCommand(newDemo(), newDoctor(), newConfig(), newUpdate(), newVersion(), newSecondOpinion())
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
 		asGroup(completion, "bash, zsh, fish or powershell")

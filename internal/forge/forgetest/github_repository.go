@@ -37,7 +37,7 @@ func (g gitHub) listInstallationRepos(c *call) answer {
 func (g gitHub) getContents(c *call) answer {
 	const largestContent = 1 << 20
 	name := c.PathValue("path")
-	content, ok := g.fileOnMain(name)
+	content, ok := g.Repository.File(MainRef, name)
 	if !ok && g.Repository.command("cat-file", "-e", MainRef+":"+name).Run() == nil {
 		return answer{http.StatusOK, []object{g.showEntry(name + "/entry")}}
 	} else if !ok {

@@ -33,7 +33,7 @@ func (g gitLab) listProjects(c *call) answer {
 
 func (g gitLab) getFile(c *call) answer {
 	ref := c.URL.Query().Get("ref")
-	content, ok := g.fileOnMain(c.PathValue("path"))
+	content, ok := g.Repository.File(MainRef, c.PathValue("path"))
 	switch {
 	case ref == "":
 		return answer{http.StatusBadRequest, object{"error": "ref is missing"}}

@@ -66,9 +66,3 @@ func (s *Server) history(path string) (commits []commit) {
 	}
 	return commits
 }
-
-// fileOnMain reports false for a folder too.
-func (s *Server) fileOnMain(path string) ([]byte, bool) {
-	content, err := s.Repository.command("cat-file", "blob", MainRef+":"+path).Output()
-	return content, err == nil
-}

@@ -40,6 +40,12 @@ func (r Repository) Git(t fixture.Owner, args ...string) string {
 	return run(t, r.command(args...))
 }
 
+// File returns a file of a commit. It reports false for a folder too.
+func (r Repository) File(commit, path string) ([]byte, bool) {
+	content, err := r.command("cat-file", "blob", "--end-of-options", commit+":"+path).Output()
+	return content, err == nil
+}
+
 func run(t fixture.Owner, cmd *exec.Cmd) string {
 	t.Helper()
 	var stderr bytes.Buffer
