@@ -24,8 +24,16 @@ linters:
     errcheck:
       # A failed write to the terminal has nowhere to be reported; buffered writers are checked when flushed.
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    misspell:
+      ignore-rules: [noteable] # GitLab's own spelling
+    modernize:
+      disable: [slicesbackward] # its loops are in hot paths, and most want the index
   exclusions:
     rules:
+      - path: _test\.go
+        text: ^stringsbuilder
+      # The option is newer than the linter.
+      - text: unknown `embed` tag option
       # These files hold words of other languages, and misspellings on purpose.
       - path: screen/(rules_.*|words)\.go
         linters: [misspell]

@@ -192,7 +192,7 @@ func (s *storm) deliver(to *machine, e *event) error {
 	request := webhooktest.Request(config.GitHub, to.url()+"/webhooks/github", secret.NewValue(webhookSecret), e.Event)
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
-		return nil //nolint:nilerr // The server was killed.
+		return nil // the server was killed
 	}
 	defer response.Body.Close() //nolint:errcheck // It is empty.
 	if response.StatusCode != http.StatusAccepted {

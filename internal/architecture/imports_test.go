@@ -20,10 +20,13 @@ var rows = [][]string{
 	{"cmd/airlock", "cmd/airlock-hook"},
 	{"cli"},
 	// The ways in.
-	{"server", "setup"},
-	{"server/api", "server/telemetry"},
-	{"desk", "server/gate"},
-	{"bot", "triage/preview"},
+	{"demo"},
+	{"server", "setup", "tui"},
+	{"server/api", "server/telemetry", "server/signin"},
+	{"web/dashboard", "web/reviewing", "web/guarding", "web/guarding/sample", "web/local"},
+	{"server/gate", "web", "web/markdown", "tui/ink", "diffview"},
+	{"desk", "web/shield", "syntax/unseen"},
+	{"bot", "workbench", "triage/preview"},
 	{"doctor", "mcp/wrap", "audit/report", "claudeguard", "stats"},
 	{"agent/hook", "agent/install", "reviewer", "audit/survey", "rules"},
 	{"agent/claude", "agent/codex", "agent/copilot", "agent/cursor", "agent/gemini", "agent/opencode", "mcp/proxy", "mcp/tools"},
@@ -40,7 +43,7 @@ var rows = [][]string{
 	{"httpclient", "child", "config/edit", "codeowners"},
 	// Settings and text.
 	{"config", "session", "outbound", "mcp/proxy/wire", "mcp/tools/page", "mcp/tools/allowed"},
-	{"screen", "search", "command"},
+	{"screen", "search", "command", "syntax"},
 	{"text/markup", "text/phrase", "text/learned", "shell"},
 	// The ground.
 	{"text/word", "secret", "address", "atomicfile", "statefile", "textfile", "diff", "sarif", "jsonedit", "agent/jsonstrings", "audit/tree", "plugin", "filekind"},
@@ -105,7 +108,8 @@ func TestOnlyActionWritesToAForge(t *testing.T) {
 		}
 	}
 	call := regexp.MustCompile(`\.(` + strings.Join(writes, "|") + `)\b`)
-	actionType := regexp.MustCompile(`\bconfig\.\w+`)
+	// The types of actions, and a person's own comments on the workbench, have some of the same names.
+	namesakes := regexp.MustCompile(`\b(config|bench)\.\w+`)
 	writers := map[string]bool{}
 	for _, line := range goList(t, "linux", "-deps", "-f", `{{range .GoFiles}}{{$.ImportPath}} {{$.Dir}}/{{.}}{{"\n"}}{{end}}`, "./cmd/...") {
 		path, file, _ := strings.Cut(line, " ")
@@ -116,7 +120,7 @@ func TestOnlyActionWritesToAForge(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if call.Match(actionType.ReplaceAll(source, nil)) {
+		if call.Match(namesakes.ReplaceAll(source, nil)) {
 			writers[strings.TrimPrefix(path, module)] = true
 		}
 	}

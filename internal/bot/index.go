@@ -14,14 +14,15 @@ import (
 // index brings one issue up to date or, without a number, the whole repository.
 func (a *attempt) index(ctx context.Context, s site) error {
 	keeps, err := a.keepsIndex(ctx, s)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	} else if a.run.Number != 0 {
+	case a.run.Number != 0:
 		if _, err = a.readIssue(ctx, s, a.run.Number, keeps); errors.Is(err, forge.ErrNotFound) {
 			return done("The issue is gone.")
 		}
 		return err
-	} else if !keeps {
+	case !keeps:
 		return skipped("Triage is off in this repository.")
 	}
 	if _, isBusy := a.indexing.LoadOrStore(s.stored.ID, true); !isBusy {

@@ -60,7 +60,9 @@ func (p *progressLine) update(now review.Progress) {
 // A warningPrinter shows a person the warnings of a log that is meant for a server. Errors reach them as the command's own.
 type warningPrinter struct{ w io.Writer }
 
-func (warningPrinter) Enabled(_ context.Context, level slog.Level) bool { return level == slog.LevelWarn }
+func (warningPrinter) Enabled(_ context.Context, level slog.Level) bool {
+	return level == slog.LevelWarn
+}
 
 func (p warningPrinter) WithAttrs([]slog.Attr) slog.Handler { return p }
 

@@ -17,7 +17,7 @@ type Triage struct {
 	Embeddings      string `toml:"embeddings" json:"embeddings"`
 }
 
-// NoModel, as [Triage.Model], keeps triage local although a model is set up.
+// NoModel is the [Triage.Model] that keeps triage local although a model is set up.
 const NoModel = "none"
 
 // Conduct is the part of [Triage] that can differ between repositories. A zero field sets nothing.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/airlock/airlock/internal/codeowners"
 	"github.com/airlock/airlock/internal/config"
-	"github.com/airlock/airlock/internal/git"
 	"github.com/airlock/airlock/internal/filekind"
+	"github.com/airlock/airlock/internal/git"
 	"github.com/airlock/airlock/internal/llm"
 	"github.com/airlock/airlock/internal/secret"
 	"github.com/airlock/airlock/internal/store"

@@ -59,7 +59,7 @@ type scene struct {
 }
 
 func newScene(w *world) scene {
-	for _, name := range strings.Fields("lgtm approved safe-to-test stale spam priority::1 automerge claude kraken area/a area/b area/c area/d area/e") {
+	for name := range strings.FieldsSeq("lgtm approved safe-to-test stale spam priority::1 automerge claude kraken area/a area/b area/c area/d area/e") {
 		w.AddLabel(name, "")
 	}
 	w.AddLabel("area/preview", "Triggers a preview build")

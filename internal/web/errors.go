@@ -21,7 +21,7 @@ func (r Refusal) Unwrap() error { return r.Err }
 // ErrNoPage is for an address that leads nowhere, or to something that the visitor may not know of.
 var ErrNoPage error = Refusal{http.StatusNotFound, errors.New("there is no such page\nhint: it may have been pruned, or belong to someone else")}
 
-// A Handler's error is shown to the visitor, with its hint: as a page, or to htmx as a notice beside what they have typed.
+// A Handler returns an error to have it shown to the visitor, with its hint: as a page, or to htmx as a notice beside what they have typed.
 type Handler func(http.ResponseWriter, *http.Request) error
 
 func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {

@@ -36,13 +36,11 @@ func start(t *testing.T, s setup) person {
 	return person{workbenchtest.Start(t, s), t, t.Context()}
 }
 
-func onEachForge(t *testing.T, s setup, test func(person)) {
+func onEachForge(t *testing.T, test func(person)) {
 	t.Parallel()
 	for _, kind := range []config.ForgeKind{config.GitHub, config.GitLab} {
 		t.Run(string(kind), func(t *testing.T) {
-			s := s
-			s.Kind = kind
-			test(start(t, s))
+			test(start(t, setup{Kind: kind}))
 		})
 	}
 }

@@ -21,7 +21,7 @@ func names(summaries []workbench.Summary) []string {
 }
 
 func TestBrowsing(t *testing.T) {
-	onEachForge(t, setup{}, func(p person) {
+	onEachForge(t, func(p person) {
 		instances := p.Instances(p.ctx)
 		if first, last := instances[0], instances[len(instances)-1]; first.URL != p.Forge.URL || first.User != forgetest.Bot || last.User != "" || last.HowToLogIn == "" {
 			p.t.Errorf("got the instances %+v", instances)
@@ -71,7 +71,7 @@ func TestEveryRequestIsOnOnePage(t *testing.T) {
 }
 
 func TestOpeningIsKeptUntilRefreshed(t *testing.T) {
-	onEachForge(t, setup{}, func(p person) {
+	onEachForge(t, func(p person) {
 		p.Forge.Comment(p.Ref, "writer", "Why?")
 		p.Forge.PushBase(p.t, files{"README.md": "Another shop.\n"})
 		var opening sync.WaitGroup

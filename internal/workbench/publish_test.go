@@ -20,7 +20,7 @@ import (
 func TestThePreviewIsWhatIsPosted(t *testing.T) {
 	for _, mode := range []workbench.Mode{workbench.Draft, workbench.Immediate} {
 		t.Run(string(mode), func(t *testing.T) {
-			onEachForge(t, setup{}, func(p person) {
+			onEachForge(t, func(p person) {
 				major, minor := p.twoFindings()
 				p.must(p.Edit(p.ctx, p.ID, major, workbench.Wording{Title: "Check the length", Body: "Ask @everyone.", Suggestion: "\treturn total"}))
 				p.decide(minor, workbench.Rejected)
@@ -58,7 +58,7 @@ func TestThePreviewIsWhatIsPosted(t *testing.T) {
 }
 
 func TestOwnCommentsNeedNoReview(t *testing.T) {
-	onEachForge(t, setup{}, func(p person) {
+	onEachForge(t, func(p person) {
 		removed := review.Place{Path: "cart.go", Side: diff.Old, Line: 13, EndLine: 13}
 		p.comment(removed, "Why did this go?")
 		equal(p, kinds(p.publish(workbench.Immediate)), []workbench.PostKind{workbench.OnLine})
@@ -72,7 +72,7 @@ func TestOwnCommentsNeedNoReview(t *testing.T) {
 }
 
 func TestNothingIsPostedThatWasNotPreviewed(t *testing.T) {
-	onEachForge(t, setup{}, func(p person) {
+	onEachForge(t, func(p person) {
 		major, minor := p.twoFindings()
 		publish := func(mode workbench.Mode, preview *workbench.Preview) error {
 			return errorOf(p.Publish(p.ctx, p.ID, mode, preview.Digest))
@@ -95,7 +95,7 @@ func TestNothingIsPostedThatWasNotPreviewed(t *testing.T) {
 }
 
 func TestAnUndecidedFindingIsNeitherPostedNorLost(t *testing.T) {
-	onEachForge(t, setup{}, func(p person) {
+	onEachForge(t, func(p person) {
 		major, minor := p.twoFindings()
 		p.decide(minor, workbench.Accepted)
 		equal(p, p.publish(workbench.Immediate).Undecided, 1)
@@ -169,7 +169,7 @@ func TestTwoPublishersPostOnce(t *testing.T) {
 }
 
 func TestApprovalIsPinned(t *testing.T) {
-	onEachForge(t, setup{}, func(p person) {
+	onEachForge(t, func(p person) {
 		seen := got(p.Open(p.ctx, p.ID)).Head
 		p.Forge.Push(p.t, p.Ref, files{"new.go": "package shop\n"})
 		p.refuses(p.Approve(p.ctx, p.ID, seen, true), workbench.ErrMoved)

@@ -18,7 +18,7 @@ func (p *Provider) Embed(ctx context.Context, model string, texts []string) (vec
 		Embedding []float32 `json:"embedding"`
 	}
 	var reply struct {
-		Data []item `json:"data"`
+		Data  []item `json:"data"`
 		Usage struct {
 			Prompt int `json:"prompt_tokens"`
 			Total  int `json:"total_tokens"`

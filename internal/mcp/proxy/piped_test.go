@@ -30,7 +30,7 @@ func TestAClientMayWriteEverythingBeforeItReads(t *testing.T) {
 	answers := bufio.NewScanner(client)
 	for i := range 2 * requests {
 		if !answers.Scan() {
-			t.Fatalf("only %d answers came", i)
+			t.Fatalf("only %d answers came: %v", i, answers.Err())
 		}
 	}
 }

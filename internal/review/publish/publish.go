@@ -103,7 +103,10 @@ func (p *Publisher) summarize(ctx context.Context, summary outbound.Text) error 
 }
 
 // The most bytes of a finding that are posted: of its title, and of its body or its suggestion.
-const LongestTitle, LongestText = 400, 8000
+const (
+	LongestTitle = 400
+	LongestText  = 8000
+)
 
 const mostComments = 100
 

@@ -58,13 +58,14 @@ func answerWithAction(w http.ResponseWriter, r *http.Request, refusal error) err
 		return refusal
 	}
 	c, err := DeskOf(r).Case(r.Context(), idOf(r))
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	} else if !web.IsHTMX(r) {
+	case !web.IsHTMX(r):
 		return web.Redirect(w, r, "/runs/"+c.Actions[0].RunID)
-	} else if refusal != nil {
+	case refusal != nil:
 		return web.Part(w, r, actionItem(c, c.Actions[0]), web.Toast(web.Warn, "That had been decided already."))
-	} else if r.Method == http.MethodGet {
+	case r.Method == http.MethodGet:
 		return web.Part(w, r, actionItem(c, c.Actions[0]))
 	}
 	backlog, err := DeskOf(r).Backlog(r.Context())
