@@ -119,3 +119,8 @@ func (d *document) frontMatter() []edit {
 	}
 	return []edit{insert(Markup, start, `\`)}
 }
+
+// isDelimiterRow reports whether some parser could take line for the row under a table's header.
+func isDelimiterRow(line string) bool {
+	return strings.Trim(line, " \t\n|:->") == "" && strings.Contains(line, "-") && strings.ContainsAny(line, "|:")
+}

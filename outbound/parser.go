@@ -1,7 +1,6 @@
 package outbound
 
 import (
-	"strings"
 	"sync"
 
 	"github.com/yuin/goldmark/v2/ast"
@@ -9,6 +8,8 @@ import (
 	"github.com/yuin/goldmark/v2/parser"
 	"github.com/yuin/goldmark/v2/text"
 	"github.com/yuin/goldmark/v2/util"
+
+	"github.com/airlock/airlock/internal/text/tangle"
 )
 
 // markdownParser is goldmark with tables and footnotes. Bare addresses are left to
@@ -21,8 +22,6 @@ type markdownParser struct {
 // notes are what a parse finds out beside the tree.
 type notes struct {
 	codeSpans map[ast.Node]span
-	// allowance is what is left for the steps whose cost goldmark lets grow faster than the text.
-	allowance int
 }
 
 var sharedParser = sync.OnceValue(func() *markdownParser {
@@ -30,19 +29,18 @@ var sharedParser = sync.OnceValue(func() *markdownParser {
 	p.Parser = parser.New(
 		parser.WithExtensions(extension.NewTableParser(), extension.NewFootnoteParser()),
 		parser.WithInlineParsers(util.Prioritized[parser.InlineParser](codeSpanNoter{parser.NewCodeSpanParser(), p}, 0)),
-		parser.WithBlockParsers(util.Prioritized[parser.BlockParser](depthLimit{parser.NewThematicBreakParser(), p}, 0)),
-		parser.WithParagraphTransformers(util.Prioritized[parser.ParagraphTransformer](paragraphLimit{p}, 0)),
+		tangle.Limit(),
 	)
 	return p
 })
 
 // parse reports false if source is so tangled that it was given up.
 func (p *markdownParser) parse(source []byte) (ast.Node, *notes, bool) {
-	const always, perByte = 1 << 24, 256
-	n := &notes{codeSpans: map[ast.Node]span{}, allowance: always + perByte*len(source)}
+	n := &notes{codeSpans: map[ast.Node]span{}}
 	context := parser.NewContext()
 	context.Set(p.notesKey, n)
-	return p.Parse(source, parser.WithContext(context)), n, n.allowance >= 0
+	root, ok := tangle.Parse(p, source, context)
+	return root, n, ok
 }
 
 func (p *markdownParser) notes(context parser.Context) *notes {
@@ -72,54 +70,3 @@ func (c codeSpanNoter) Parse(parent ast.Node, block text.Reader, context parser.
 }
 
 func isBacktick(c byte) bool { return c == '`' }
-
-// depthLimit swallows a line that nests too deeply: each further line would cost a step for every level.
-type depthLimit struct {
-	parser.BlockParser
-	owner *markdownParser
-}
-
-func (depthLimit) Trigger() []byte { return []byte(">-+*[0123456789") }
-
-func (l depthLimit) Open(_ ast.Node, reader text.Reader, context parser.Context) (ast.Node, parser.State) {
-	const deepest = 32
-	if len(context.OpenedBlocks()) < deepest {
-		return nil, parser.NoChildren
-	}
-	l.owner.notes(context).allowance = -1
-	reader.AdvanceToEOL()
-	return ast.NewThematicBreak(), parser.NoChildren
-}
-
-// paragraphLimit charges each paragraph for the most that it could cost, before it is looked into.
-type paragraphLimit struct{ owner *markdownParser }
-
-func (l paragraphLimit) Transform(paragraph *ast.Paragraph, reader text.Reader, context parser.Context) {
-	rows := paragraph.Source()
-	if len(rows) == 0 {
-		return
-	}
-	source := util.BytesToReadOnlyString(reader.Source())
-	content := source[rows[0].Start:rows[len(rows)-1].Stop]
-	// Each of these can start a search to the paragraph's end that finds nothing.
-	searches := strings.Count(content, "\\``") + strings.Count(content, "<!") + strings.Count(content, "<?") + strings.Count(content, "]:") + longestRun(content, '`')
-	// A table's short rows are filled up with cells.
-	columns := 0
-	for _, row := range rows {
-		if line := source[row.Start:row.Stop]; isDelimiterRow(line) {
-			columns = max(columns, strings.Count(line, "|"))
-		}
-	}
-	const costOfCell = 512
-	n := l.owner.notes(context)
-	if n.allowance -= searches*len(content) + costOfCell*columns*len(rows); n.allowance < 0 {
-		n.allowance = -1
-		paragraph.SetSource(rows[:1:1])
-		paragraph.Source()[0].Stop = rows[0].Start + 1
-	}
-}
-
-// isDelimiterRow reports whether some parser could take line for the row under a table's header.
-func isDelimiterRow(line string) bool {
-	return strings.Trim(line, " \t\n|:->") == "" && strings.Contains(line, "-") && strings.ContainsAny(line, "|:")
-}

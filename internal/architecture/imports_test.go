@@ -21,6 +21,9 @@ var rows = [][]string{
 	{"cli"},
 	// The ways in.
 	{"demo"},
+	{"triage/triagetest"},
+	{"review/reviewtest"},
+	{"forge/forgetest", "forge/webhook/webhooktest", "llm/llmtest"}, // the demo's forge and model
 	{"server", "setup", "tui"},
 	{"server/api", "server/telemetry", "server/signin"},
 	{"web/dashboard", "web/reviewing", "web/guarding", "web/guarding/sample", "web/local"},
@@ -46,7 +49,7 @@ var rows = [][]string{
 	{"screen", "search", "command", "syntax"},
 	{"text/markup", "text/phrase", "text/learned", "shell"},
 	// The ground.
-	{"text/word", "secret", "address", "atomicfile", "statefile", "textfile", "diff", "sarif", "jsonedit", "agent/jsonstrings", "audit/tree", "plugin", "filekind"},
+	{"text/word", "secret", "address", "atomicfile", "statefile", "textfile", "diff", "sarif", "jsonedit", "agent/jsonstrings", "audit/tree", "plugin", "filekind", "text/tangle", "fixture"},
 }
 
 func goList(t *testing.T, goos string, args ...string) []string {
@@ -113,7 +116,7 @@ func TestOnlyActionWritesToAForge(t *testing.T) {
 	writers := map[string]bool{}
 	for _, line := range goList(t, "linux", "-deps", "-f", `{{range .GoFiles}}{{$.ImportPath}} {{$.Dir}}/{{.}}{{"\n"}}{{end}}`, "./cmd/...") {
 		path, file, _ := strings.Cut(line, " ")
-		if !strings.HasPrefix(path, module) || rowOf(path) > rowOf("internal/forge/locate") {
+		if !strings.HasPrefix(path, module) || rowOf(path) > rowOf("internal/forge/locate") || strings.HasSuffix(path, "/forgetest") {
 			continue
 		}
 		source, err := os.ReadFile(file)

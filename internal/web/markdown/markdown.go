@@ -13,10 +13,14 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 
 	"github.com/a-h/templ"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
 
 	"github.com/airlock/airlock/internal/llm"
+	"github.com/airlock/airlock/internal/text/tangle"
 )
 
 const (
@@ -26,8 +30,11 @@ const (
 	mostShown = 1 << 20
 	// mostOutput stops one long link definition from being repeated thousands of times.
 	mostOutput = 4 << 20
-	deepest    = 32
 )
+
+var sharedParser = sync.OnceValue(func() parser.Parser {
+	return parser.New(parser.WithExtensions(extension.NewGFMParser()), tangle.Limit())
+})
 
 // Render shows text as GitHub-flavoured Markdown. Text too long or too tangled to format is shown as it is.
 func Render(text string) templ.Component {
@@ -47,7 +54,7 @@ func formatted(text string) (html string, ok bool) {
 		return "", false
 	}
 	p := page{source: []byte(text)}
-	document, ok := parse(p.source)
+	document, ok := tangle.Parse(sharedParser(), p.source, parser.NewContext())
 	if !ok {
 		return "", false
 	}

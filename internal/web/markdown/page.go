@@ -12,6 +12,7 @@ import (
 
 	"github.com/airlock/airlock/internal/syntax"
 	"github.com/airlock/airlock/internal/syntax/unseen"
+	"github.com/airlock/airlock/internal/text/tangle"
 )
 
 // A page is the HTML of one text. The text enters it only through [page.text] and, as an address, [page.link].
@@ -59,7 +60,7 @@ func (p *page) children(parent ast.Node) {
 	p.depth++
 	for child := parent.FirstChild(); child != nil; child = child.NextSibling() {
 		// Blocks and inlines may each nest to the limit.
-		if p.gaveUp = p.gaveUp || p.depth > 2*deepest || p.out.Len() > mostOutput; p.gaveUp {
+		if p.gaveUp = p.gaveUp || p.depth > 2*tangle.Deepest || p.out.Len() > mostOutput; p.gaveUp {
 			break
 		}
 		p.node(child)
