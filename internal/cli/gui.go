@@ -26,7 +26,11 @@ change at once: a request's URL, owner/repo#12, or its number in this clone.`,
 	}
 	launch := addLaunchFlags(cmd)
 	cmd.RunE = inPlace(func(cmd *cobra.Command, p place, args []string) error {
-		bench, err := p.workbench(cmd)
+		reviewWith, err := p.workbenchOptions()
+		if err != nil {
+			return err
+		}
+		bench, err := workbench.New(cmd.Context(), reviewWith)
 		if err != nil {
 			return err
 		}
@@ -45,13 +49,13 @@ change at once: a request's URL, owner/repo#12, or its number in this clone.`,
 	return cmd
 }
 
-// workbench opens what both screens review with.
-func (p place) workbench(cmd *cobra.Command) (*workbench.Workbench, error) {
+// workbenchOptions are what both screens review with.
+func (p place) workbenchOptions() (reviewer.Options, error) {
 	policy, err := p.userPolicy()
 	if err != nil {
-		return nil, err
+		return reviewer.Options{}, err
 	}
-	return workbench.New(cmd.Context(), reviewer.Options{Config: policy.Config, Paths: p.paths, Folder: p.folder, Screener: policy.Screener()})
+	return reviewer.Options{Config: policy.Config, Paths: p.paths, Folder: p.folder, Screener: policy.Screener()}, nil
 }
 
 // addLaunchFlags defines the flags of a command that serves local pages, and returns what reads them.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/airlock/airlock/internal/reviewer"
 	"github.com/airlock/airlock/internal/tui"
 )
 
@@ -28,11 +27,10 @@ Press ? for the keys. Nothing is posted until you have seen it and said yes.`,
 			if !isTerminal(cmd.InOrStdin()) || !isTerminal(cmd.OutOrStdout()) || os.Getenv("TERM") == "dumb" {
 				return errors.New("`airlock tui` needs a terminal for its input and its output\nhint: in a script or a pipe, use `airlock review`")
 			}
-			policy, err := p.userPolicy()
+			options, err := p.workbenchOptions()
 			if err != nil {
 				return err
 			}
-			options := reviewer.Options{Config: policy.Config, Paths: p.paths, Folder: p.folder, Screener: policy.Screener()}
 			return tui.Run(cmd.Context(), options, strings.Join(args, ""))
 		}),
 	}

@@ -45,8 +45,9 @@ func TestPickingARequest(t *testing.T) {
 	d.press("esc tab")
 	d.sees("[Merged]", "No requests here")
 
+	d.press("tab")
 	bench.Forge.Fail(forgetest.Fault{PathContains: "/pulls", Status: http.StatusForbidden, Times: 1})
-	d.press("tab tab")
+	d.press("tab")
 	d.sees("hint:", "try again")
 	d.press("ctrl+r")
 	d.sees("Apply discounts")

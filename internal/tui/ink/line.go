@@ -121,7 +121,7 @@ func (l Line) cutInPlace(cells int) (head, rest Line) {
 	for i, s := range l {
 		if s.width > cells {
 			bytes, width := measure(s.text, cells)
-			head = append(l[:i:i], span{s.text[:bytes], width, s.style})
+			head = Join(l[:i], Line{{s.text[:bytes], width, s.style}})
 			l[i] = span{s.text[bytes:], s.width - width, s.style}
 			return head, l[i:]
 		}
