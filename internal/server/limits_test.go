@@ -10,6 +10,7 @@ import (
 	"github.com/airlock/airlock/internal/forge"
 	"github.com/airlock/airlock/internal/forge/forgetest"
 	"github.com/airlock/airlock/internal/forge/webhook"
+	"github.com/airlock/airlock/internal/llm/llmtest"
 	"github.com/airlock/airlock/internal/server/servertest"
 	"github.com/airlock/airlock/internal/store"
 )
@@ -132,5 +133,26 @@ func TestARunThatIsStillCappedLeavesTheForgeAlone(t *testing.T) {
 	w.Settle()
 	if run := requireRuns(t, w, store.TriageRun, ok, waits)[1]; run.Failures > 0 || run.Attempt != 2 {
 		t.Errorf("got %+v", run)
+	}
+}
+
+func TestTriageGoesOnWithoutAModelThatStaysDown(t *testing.T) {
+	t.Parallel()
+	down := func(llmtest.Request) llmtest.Reply { return llmtest.Reply{Status: http.StatusServiceUnavailable} }
+	w := servertest.Start(t, servertest.Setup{Script: down, Before: withHistory})
+	ref := w.Report(upload())
+	const retries = 2
+	for failures := 1; failures <= retries; failures++ {
+		w.Until("it fails again", func() bool {
+			runs := w.Runs(store.RunFilter{Kind: store.TriageRun})
+			return len(runs) == 1 && runs[0].Failures >= failures
+		})
+		endWaits(w)
+	}
+	if got := fates(w, ref); !strings.Contains(got, "link_duplicate=pending") {
+		t.Errorf("got %q", got)
+	}
+	if run := requireRuns(t, w, store.TriageRun, ok)[0]; !strings.Contains(run.Reason, "Incomplete") {
+		t.Errorf("the summary is %q", run.Reason)
 	}
 }
