@@ -28,8 +28,8 @@ type page interface {
 
 type app struct {
 	worker
-	bench  *workbench.Workbench
-	target string
+	bench         *workbench.Workbench
+	target, label string
 
 	width, height int
 	ground        ink.Ground

@@ -28,7 +28,12 @@ type subject struct {
 	Kind  subjectKind  `json:"tui"`
 	Place review.Place `json:"place,omitzero"`
 	ID    string       `json:"id,omitempty"`
+	// Head is the commit whose lines Place counts.
+	Head string `json:"head,omitempty"`
 }
+
+// hasLostItsLines is true once the change has moved on, so that the same numbers may mean other code.
+func (c *changePage) hasLostItsLines(s subject) bool { return s.Head != "" && s.Head != c.change.Head }
 
 // A task is a form's content, and what submitting it does.
 type task struct {
@@ -43,7 +48,9 @@ type task struct {
 // taskFor returns nil if the comment or finding is gone.
 func (c *changePage) taskFor(s subject) *task {
 	bench, on := c.app.bench, "the whole change"
-	if s.Place.Path != "" {
+	if c.hasLostItsLines(s) {
+		s.Place = review.Place{}
+	} else if s.Place.Path != "" {
 		on = where(s.Place)
 	}
 	body := []*field{{multiline: true, placeholder: "Markdown. Nothing is posted until you publish."}}
@@ -80,6 +87,9 @@ func (c *changePage) taskFor(s subject) *task {
 
 // compose opens a form, with what was typed into it before.
 func (c *changePage) compose(s subject) {
+	if s.Place.Line > 0 && s.Head == "" {
+		s.Head = c.change.Head
+	}
 	t := c.taskFor(s)
 	if t == nil {
 		return
@@ -104,7 +114,14 @@ func (c *changePage) compose(s subject) {
 			}
 		})
 	}
+	if c.hasLostItsLines(s) {
+		a.say("This was begun on " + where(s.Place) + " of an earlier commit. It is now about the whole change.")
+	}
 	a.form.submit = func(values []string) {
+		if c.hasLostItsLines(s) && t.place.Line > 0 { // a review has brought a new commit meanwhile
+			c.reload(func() { c.compose(s) })
+			return
+		}
 		c.store(func(ctx context.Context, id string) error {
 			if err := t.do(ctx, id, values); err != nil {
 				return err

@@ -157,6 +157,51 @@ func TestHalfTypedTextSurvives(t *testing.T) {
 	d.lacks("Unfinished")
 }
 
+func TestTextForLinesDoesNotLandOnOtherCode(t *testing.T) {
+	t.Parallel()
+	bench, d := opened(t, workbenchtest.Setup{})
+	bench.Forge.Push(t, bench.Ref, map[string]string{"README.md": "Another first line.\n"})
+	d.press("2 r enter G c")
+	d.sees("Comment on README.md:1")
+	d.paste("Which discounts?")
+	d.waits()
+	d.sees("It has moved")
+	d.press("ctrl+s")
+	d.sees("Comment on the whole change", "Which discounts?", "earlier commit")
+	d.press("ctrl+s")
+	comments, err := bench.Comments(t.Context(), bench.ID)
+	if err != nil || len(comments) != 1 || comments[0].Place.Path != "" || comments[0].Body != "Which discounts?" {
+		t.Errorf("got %+v, %v", comments, err)
+	}
+}
+
+func TestReopeningShowsWhatChangedMeanwhile(t *testing.T) {
+	t.Parallel()
+	bench, d := opened(t, workbenchtest.Setup{Clone: true})
+	d.press("esc")
+	bench.Reviewed(bench.ID)
+	d.press("enter")
+	d.sees("2 of 2 undecided")
+
+	for _, text := range []string{"A first note.", "A second note."} {
+		bench.Clone.Commit("Add a note", map[string]string{"A.txt": text + "\n"})
+		d.press("o")
+		d.paste("branch:topic")
+		d.press("enter 2")
+		d.sees(text)
+	}
+}
+
+func TestALabelStaysInSight(t *testing.T) {
+	t.Parallel()
+	_, d := opened(t, workbenchtest.Setup{})
+	d.label = "sample data"
+	for _, key := range []string{"2", "p", "?"} {
+		d.press(key)
+		d.sees("sample data")
+	}
+}
+
 func TestARunningReviewIsNotDroppedUnasked(t *testing.T) {
 	t.Parallel()
 	bench, d := opened(t, workbenchtest.Setup{})

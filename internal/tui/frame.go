@@ -66,6 +66,7 @@ func (a *app) header() ink.Line {
 		activity = a.spinning("At work")
 	}
 	name := ink.Join((ink.Accent | ink.Reverse | ink.Bold).Of(" airlock "), ink.Space(1))
+	activity = dotted(activity, ink.Yellow.Of(a.label))
 	return ink.Spread(ink.Join(name, crumbs.ClipStart(a.width-name.Width()-activity.Width()-2)), activity, a.width-1)
 }
 

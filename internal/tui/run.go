@@ -18,9 +18,15 @@ import (
 
 // Run takes over the terminal until the person quits. target, unless it is empty, is a change or a project to open.
 func Run(ctx context.Context, options reviewer.Options, target string) error {
+	return RunLabelled(ctx, options, target, "")
+}
+
+// RunLabelled is [Run] with a few words that stay in the header, such as that the data is a sample.
+func RunLabelled(ctx context.Context, options reviewer.Options, target, label string) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	a := newApp(ctx, target)
+	a.label = label
 	program := tea.NewProgram(a, tea.WithContext(ctx), tea.WithFilter(keepWidths))
 	options.Warn = func(err error) { go program.Send(outcome(func() { a.fail(err) })) }
 

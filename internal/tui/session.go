@@ -79,10 +79,14 @@ func (c *changePage) refresh() {
 			}
 			c.reload(func() {
 				if c.app.say("Up to date."); change.Head != head {
-					c.app.say("It has moved from " + review.Short(head) + " to " + review.Short(change.Head) + ". Press r to review what is new.")
+					c.app.say(c.movedFrom(head) + " Press r to review what is new.")
 				}
 			})
 		})
+}
+
+func (c *changePage) movedFrom(head string) string {
+	return "It has moved from " + review.Short(head) + " to " + review.Short(c.change.Head) + "."
 }
 
 func (c *changePage) awaitsAnswer() bool { return len(c.chat) > 0 && c.chat[len(c.chat)-1].Pending }
@@ -93,7 +97,8 @@ func (c *changePage) poll() {
 	if c.run.Running {
 		if c.run = a.bench.Run(id); !c.run.Running {
 			c.reviewID = ""
-			c.reload(c.announce)
+			head := c.change.Head
+			c.reload(func() { c.announce(head) })
 		}
 	}
 	if c.awaitsAnswer() && !c.answer.pending {
@@ -109,12 +114,15 @@ func (c *changePage) poll() {
 }
 
 // announce says how a review ended, and shows its findings to someone who is only waiting for them.
-func (c *changePage) announce() {
+// A review is of the newest commit, which may not be the head that was shown.
+func (c *changePage) announce(head string) {
 	switch {
 	case c.run.Cancelled:
 		c.app.say("The review of " + c.change.Name + " was stopped.")
 	case len(c.run.Problems) > 0:
 		c.app.fail(errors.New(strings.Join(c.run.Problems, "\n")))
+	case c.change.Head != head:
+		c.app.say("Reviewed " + c.change.Name + ": " + c.run.Headline + ". " + c.movedFrom(head))
 	default:
 		c.app.say("Reviewed " + c.change.Name + ": " + c.run.Headline + ".")
 	}

@@ -55,17 +55,20 @@ func (a *app) openNamed(name string) {
 			a.fail(err)
 			return
 		}
+		from := a.top()
 		fetch(a, "Opening", func(ctx context.Context) (workbench.Project, error) { return a.bench.Project(ctx, name) },
 			func(project workbench.Project, notProject error) {
 				if notProject != nil {
 					a.fail(err)
-					return
+				} else if a.isStillAt(from) {
+					a.pages = a.pathTo(project)
+					a.top().enter()
 				}
-				a.pages = a.pathTo(project)
-				a.top().enter()
 			})
 	})
 }
+
+func (a *app) isStillAt(p page) bool { return a.top() == p && a.form == nil }
 
 // openChange shows a change, unless the person has gone elsewhere by the time it has been fetched.
 func (a *app) openChange(id string, failed func(error)) {
@@ -76,13 +79,17 @@ func (a *app) openChange(id string, failed func(error)) {
 				failed(err)
 				return
 			}
-			if a.top() != from || a.form != nil {
+			if !a.isStillAt(from) {
 				return
 			}
 			c, known := a.changes[s.change.ID]
 			if !known {
 				c = newChangePage(a, s)
 				a.changes[s.change.ID] = c
+			} else if c.change.Local { // its files may have been edited since
+				c.refresh()
+			} else {
+				c.reload(nil)
 			}
 			if own, ok := from.(*requestsPage); !c.change.Local && (!ok || own.project.ID != c.change.Project.ID) {
 				a.pages = a.pathTo(c.change.Project)
