@@ -58,7 +58,7 @@ func (term *terminal) types(keys string, texts ...string) {
 	term.t.Helper()
 	_, err := term.keyboard.WriteString(keys)
 	rig.Must(term.t, err)
-	deadline := time.Now().Add(time.Minute)
+	deadline := time.Now().Add(30 * time.Second)
 	for _, text := range texts {
 		for !strings.Contains(term.screen(), text) {
 			if time.Sleep(10 * time.Millisecond); time.Now().After(deadline) {

@@ -1,17 +1,19 @@
 //go:build e2e && linux
 
-// Package tui drives `airlock tui` in a pseudo-terminal.
+// Package tui drives `airlock tui` in a pseudo-terminal, against Gitea.
 package tui
 
 import (
-	"os"
-	"path/filepath"
+	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/airlock/airlock/e2e/internal/rig"
+	"github.com/airlock/airlock/internal/forge"
 	"github.com/airlock/airlock/internal/forge/forgetest"
+	"github.com/airlock/airlock/internal/llm/llmtest"
 	"github.com/airlock/airlock/internal/review/reviewtest"
 	"github.com/airlock/airlock/internal/workbench/workbenchtest"
 )
@@ -20,43 +22,61 @@ func TestMain(m *testing.M) { rig.Main(m) }
 
 const enter, escape, tab, ctrlS, ctrlU, wheelDown = "\r", "\x1b", "\t", "\x13", "\x15", "\x1b[<65;10;10M"
 
-func environment(t *testing.T, bench *workbenchtest.Bench) []string {
+// environment is that of someone who has a token for Gitea, and a model that finds three faults.
+func environment(t *testing.T, repo *rig.GiteaRepo) []string {
 	t.Helper()
-	home := t.TempDir()
-	folder := filepath.Join(home, ".config", "airlock")
-	rig.Must(t, os.MkdirAll(folder, 0o700))
-	rig.Must(t, os.Rename(bench.Options.Paths.Config, filepath.Join(folder, "config.toml")))
-	env := []string{"HOME=" + home, "PATH=/usr/bin:/bin", "TERM=xterm-256color"}
-	for name, value := range bench.Env {
-		env = append(env, name+"="+value)
+	script := reviewtest.Script{Review: reviewtest.Finds(workbenchtest.EmptyCart(), workbenchtest.LostGuard(), reviewtest.Claim{
+		Path: "cart.go", Line: 13, Quote: "\treturn Total(items) / len(items)", Title: "The mean is rounded down", Severity: "minor",
+	})}
+	return []string{
+		"HOME=" + t.TempDir(), "PATH=/usr/bin:/bin", "TERM=xterm-256color", "GITEA_URL=" + repo.URL, "GITEA_TOKEN=" + repo.Bot.Token,
+		"ANTHROPIC_API_KEY=" + llmtest.Key, "ANTHROPIC_BASE_URL=" + llmtest.Start(t, script.Play).URL,
 	}
-	return env
+}
+
+// An entry is a comment or a review on Gitea.
+type entry struct {
+	ID, Position int
+	Body, State  string
+	Commit       string `json:"commit_id"`
+}
+
+func onGitea(t *testing.T, repo *rig.GiteaRepo, ref forge.Ref) []entry {
+	t.Helper()
+	get := func(path string, args ...any) (entries []entry) {
+		repo.Call(t, repo.Bot, http.MethodGet, "/repos/"+repo.Repo+fmt.Sprintf(path, args...), nil, &entries)
+		return entries
+	}
+	all := get("/issues/%d/comments", ref.Number)
+	for _, review := range get("/pulls/%d/reviews", ref.Number) {
+		all = append(append(all, review), get("/pulls/%d/reviews/%d/comments", ref.Number, review.ID)...)
+	}
+	return all
 }
 
 func TestFromPickingToApproving(t *testing.T) {
 	const retitle = "\x1b]0;planted\a"
-	bench := workbenchtest.Start(t, workbenchtest.Setup{Proposal: forgetest.Proposal{
+	repo := rig.StartGitea(t).NewRepo(t)
+	ref := repo.Open(t, forgetest.Proposal{
 		Title: "Apply discounts " + retitle, Description: "日本語 " + retitle,
 		Base: map[string]string{"cart.go": workbenchtest.CartBefore},
 		Head: map[string]string{"cart.go": workbenchtest.CartAfter, "notes.txt": retitle + "\n"},
-	}})
-	bench.Plays(reviewtest.Script{Review: reviewtest.Finds(workbenchtest.EmptyCart(), workbenchtest.LostGuard(), reviewtest.Claim{
-		Path: "cart.go", Line: 13, Quote: "\treturn Total(items) / len(items)", Title: "The mean is rounded down", Severity: "minor",
-	})})
-	env := environment(t, bench)
+	})
+	repo.PushBase(t, map[string]string{"LICENSE": "MIT\n"})
+	env := environment(t, repo)
 
 	term := start(t, env, "tui")
-	term.types("", "Logged in as "+forgetest.Bot)
-	term.types(enter, bench.Forge.Repo)
+	term.types("", "Logged in as "+repo.Bot.Login)
+	term.types(enter, repo.Repo)
 	term.types("/widgets"+enter, "/ widgets", "1 of 1")
 	term.types(enter, "Apply discounts ⟨U+001B⟩")
-	term.types(enter, "[1 Overview]", "日本語")
+	term.types(enter, "[1 Overview]", "日本語", "behind")
 	term.types("2", "items[0].Discount")
 	term.types("]", "⟨U+001B⟩]0;planted", "file 2 of 2")
 	term.types("r", "[x] bug")
-	term.types(enter, "3 of 3 undecided")
-	term.types("3e"+ctrlU+"An empty cart panics"+ctrlS, "2 of 3 undecided")
-	term.types("ax", "all decided")
+	term.types(enter, "4 of 4 undecided", "invisible character")
+	term.types("3e"+ctrlU+"An empty cart panics"+ctrlS, "3 of 4 undecided")
+	term.types("aax", "all decided")
 	term.types("CThanks, but", "Thanks, but")
 	term.types(escape, "? help")
 	term.types("1", "Unfinished comment")
@@ -65,26 +85,31 @@ func TestFromPickingToApproving(t *testing.T) {
 		t.Fatalf("it was not killed, or the planted sequence reached the terminal: %q", term.output.String())
 	}
 
-	term = start(t, append(env, "NO_COLOR=1"), "tui", bench.ID)
+	term = start(t, append(env, "NO_COLOR=1"), "tui", repo.RequestURL(ref))
 	term.types("", "all decided", "Thanks, but")
 	term.types(wheelDown+"e see below."+ctrlS, "Your comment")
 	term.types("3", "✓ major    An empty cart panics", "✓ minor", "✗ minor")
 	term.types("p", "Only you see a draft")
 	term.types(tab, "Everyone who can see", "An empty cart panics")
-	if writes := bench.Forge.Comments(bench.Ref); len(writes) > 0 {
+	if writes := onGitea(t, repo, ref); len(writes) > 0 {
 		t.Fatalf("posted too early: %+v", writes)
 	}
 	term.types("y", "published")
-	posted := bench.Forge.Comments(bench.Ref)
+	posted := onGitea(t, repo, ref)
 	for text, line := range map[string]int{"An empty cart panics": 9, "Thanks, but see below.": 0} {
-		if !slices.ContainsFunc(posted, func(p forgetest.Posted) bool { return strings.Contains(p.Body, text) && p.Line == line && !p.Draft }) {
+		if !slices.ContainsFunc(posted, func(e entry) bool { return strings.Contains(e.Body, text) && e.Position == line }) {
 			t.Errorf("%q is not on line %d: %+v", text, line, posted)
 		}
 	}
+	if slices.ContainsFunc(posted, func(e entry) bool { return e.State == "PENDING" }) {
+		t.Errorf("a draft is left: %+v", posted)
+	}
 	term.types("A", "Only this commit is approved")
+	shown := term.screen()
 	term.types("y", "✓ approved")
-	if approvals := bench.Forge.Approvals(); len(approvals) != 1 {
-		t.Errorf("approvals: %v", approvals)
+	approvals := slices.DeleteFunc(onGitea(t, repo, ref), func(e entry) bool { return e.State != "APPROVED" })
+	if len(approvals) != 1 || approvals[0].Commit == "" || !strings.Contains(shown, approvals[0].Commit) {
+		t.Errorf("the approvals are %+v, after:\n%s", approvals, shown)
 	}
 	term.types("q")
 	rig.Must(t, term.wait())
