@@ -99,6 +99,11 @@ func write(w http.ResponseWriter, r *http.Request, status int, component templ.C
 // IsHTMX reports whether a request wants a [Part].
 func IsHTMX(r *http.Request) bool { return r.Header.Get("HX-Request") == "true" }
 
+// Typed returns a field as it stood in the browser, which sends each line feed with a carriage return.
+func Typed(r *http.Request, name string) string {
+	return strings.ReplaceAll(r.PostFormValue(name), "\r\n", "\n")
+}
+
 // Redirect sends the browser to another page of this site.
 func Redirect(w http.ResponseWriter, r *http.Request, path string) error {
 	if IsHTMX(r) {

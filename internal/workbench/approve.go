@@ -50,6 +50,8 @@ func (r *record) gate() Gate {
 		return Gate{Reason: "This commit has not been reviewed here."}
 	case r.latest.Status == review.Incomplete:
 		return Gate{Reason: "The review of this commit is incomplete."}
+	case r.latest.Status == review.Skipped:
+		return Gate{Reason: "The review of this commit read none of its files."}
 	}
 	return Gate{}
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/airlock/airlock/internal/diff"
 	"github.com/airlock/airlock/internal/forge"
 	"github.com/airlock/airlock/internal/review"
 	"github.com/airlock/airlock/internal/reviewer"
@@ -28,6 +29,7 @@ func (w *Workbench) exchanges(ctx context.Context, b *bench, v *view) ([]Exchang
 	stored, names, err := questions.load(ctx, w, v.Subject)
 	all := forge.Each(names, func(name string) Exchange {
 		exchange := stored[name]
+		exchange.Outdated = exchange.Base != v.Base || exchange.Head != v.Head
 		if exchange.Pending = name == b.chat.pending; !exchange.Pending && exchange.Answer == "" {
 			exchange.Problem = cmp.Or(exchange.Problem, "stopped before it was answered")
 		}
@@ -49,16 +51,17 @@ func (w *Workbench) Chat(ctx context.Context, id string) ([]Exchange, error) {
 }
 
 // Ask puts a question about the change, or about a place in it, to a model in the background. Nothing is posted.
-// It returns [ErrBusy] while the last one is pending.
+// It returns [ErrBusy] while the last one is pending, and [ErrMoved] if the place's file is no longer as it is shown.
 func (w *Workbench) Ask(ctx context.Context, id string, at review.Place, question string) error {
 	if question = typed(question); (review.Question{Text: question}).Check() != nil {
 		return fmt.Errorf("%w: %w", ErrInvalid, review.ErrQuestion)
 	}
 	b, v, err := w.open(ctx, id)
+	if err == nil && at.Path != "" {
+		err = w.checkUnchanged(ctx, b, v, at.Path)
+	}
 	if err != nil {
 		return err
-	} else if at.Path != "" && v.file(at.Path) == nil {
-		return noSuch("file")
 	}
 	b.chat.mu.Lock()
 	defer b.chat.mu.Unlock()
@@ -69,7 +72,7 @@ func (w *Workbench) Ask(ctx context.Context, id string, at review.Place, questio
 	if err != nil {
 		return err
 	}
-	name, exchange := rand.Text(), Exchange{Asked: time.Now().UTC(), Place: at, Question: question}
+	name, exchange := rand.Text(), Exchange{Asked: time.Now().UTC(), Place: at, Question: question, Base: v.Base, Head: v.Head}
 	if err := questions.save(ctx, w, v.Subject, name, exchange); err != nil {
 		return err
 	}
@@ -88,6 +91,23 @@ func (w *Workbench) Ask(ctx context.Context, id string, at review.Place, questio
 		b.chat.pending = name
 	}
 	return err
+}
+
+// checkUnchanged is needed because a model reads the newest head, where a line's number may mean other code.
+func (w *Workbench) checkUnchanged(ctx context.Context, b *bench, shown *view, path string) error {
+	was := shown.file(path)
+	if was == nil {
+		return noSuch("file")
+	}
+	in, err := w.reviewer.Inspect(ctx, b.request)
+	if err != nil {
+		return err
+	}
+	isSame := func(a, b diff.Hunk) bool { return slices.Equal(a.Lines, b.Lines) }
+	if now := (&view{Inspection: in}).file(path); now == nil || !slices.EqualFunc(was.Hunks, now.Hunks, isSame) {
+		return refusal{ErrMoved, "that file has changed since it was shown", "refresh, and choose the lines again"}
+	}
+	return nil
 }
 
 // conversation is never nil, which would bring in the answers that are on the request.

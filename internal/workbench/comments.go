@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"encoding/hex"
+	"hash/fnv"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/airlock/airlock/internal/diff"
-	"github.com/airlock/airlock/internal/forge"
 	"github.com/airlock/airlock/internal/review"
 )
 
@@ -23,8 +24,23 @@ type storedComment struct {
 	Created time.Time    `json:"created"`
 }
 
-func codeOf(lines []diff.Line) string {
-	return digest(forge.Each(lines, func(line diff.Line) string { return line.Text }))
+// lineCodeLength is that of each line's part of a code.
+const lineCodeLength = 17
+
+// codeOf stands for lines without holding their text, in a form that a search for a substring finds again.
+// On the old side a kept line differs from a removed one, since it can take no comment there.
+func codeOf(lines []diff.Line, side diff.Side) string {
+	code, hash := make([]byte, 0, len(lines)*lineCodeLength), fnv.New64a()
+	for _, line := range lines {
+		hash.Reset()
+		_, _ = hash.Write([]byte(line.Text)) // a hash never fails
+		if code = hex.AppendEncode(code, hash.Sum(nil)); side == diff.Old && isKept(line) {
+			code = append(code, '=')
+		} else {
+			code = append(code, ';')
+		}
+	}
+	return string(code)
 }
 
 // linesAt completes a place in the diff. A forge takes only removed lines on the old side, so others go to the new one.
@@ -59,20 +75,27 @@ func (v *view) follow(c storedComment) (_ review.Place, found bool) {
 	if file == nil {
 		return at, false
 	}
+	if lines, ok := file.Range(at.Side, at.Line, at.EndLine); ok && codeOf(lines, at.Side) == c.Code {
+		return at, true
+	}
 	var starts []int
-	length := at.EndLine - at.Line + 1
 	for _, hunk := range file.Hunks {
 		lines := slices.DeleteFunc(slices.Clone(hunk.Lines), func(line diff.Line) bool { return line.On(at.Side) == 0 })
-		for i := 0; i+length <= len(lines); i++ {
-			if run := lines[i : i+length]; codeOf(run) == c.Code && (at.Side == diff.New || !slices.ContainsFunc(run, isKept)) {
-				starts = append(starts, run[0].On(at.Side))
+		for code := codeOf(lines, at.Side); len(starts) < 2; {
+			offset := strings.Index(code, c.Code)
+			if offset < 0 {
+				break
 			}
+			i := offset / lineCodeLength
+			starts = append(starts, lines[i].On(at.Side))
+			code, lines = code[(i+1)*lineCodeLength:], lines[i+1:]
 		}
 	}
-	if len(starts) == 1 {
-		at.Line, at.EndLine = starts[0], starts[0]+length-1
+	if len(starts) != 1 {
+		return at, false
 	}
-	return at, slices.Contains(starts, at.Line)
+	at.Line, at.EndLine = starts[0], starts[0]+at.EndLine-at.Line
+	return at, true
 }
 
 // commentsOn leaves out those that the forge has: a crash may have come between posting and forgetting them.
@@ -123,7 +146,7 @@ func (w *Workbench) AddComment(ctx context.Context, id string, at review.Place, 
 			if err != nil {
 				return err
 			}
-			c.Place, c.Code = place, codeOf(lines)
+			c.Place, c.Code = place, codeOf(lines, place.Side)
 		}
 		added = Comment{ID: strings.ToLower(rand.Text()), Place: c.Place, Body: c.Body, Created: c.Created}
 		return comments.save(ctx, w, v.Subject, added.ID, c)

@@ -26,7 +26,7 @@ func (w *Workbench) alterFinding(ctx context.Context, id, findingID string, chan
 		case r.dismissed[findingID]:
 			return refusal{ErrPublished, "the request says that this finding is dismissed", "write a comment of your own instead"}
 		case r.posted[findingID]:
-			return refusal{ErrPublished, "the finding has been published", "edit it on the forge, or resolve its thread there to dismiss it"}
+			return refusal{ErrPublished, "the finding has been published", "edit it on the forge; to dismiss it, resolve its thread there or run `airlock reviews dismiss " + f.ID + "`"}
 		}
 		return change(ctx, r, f)
 	})

@@ -22,7 +22,7 @@ var (
 	ErrNotFound = errors.New("not found")
 	// ErrInvalid is for something that the person typed or chose.
 	ErrInvalid = errors.New("that cannot be used")
-	// ErrMoved means that the request has a newer commit than the one shown. [Workbench.Refresh] shows it.
+	// ErrMoved means that the request has another head or base branch than the one shown. [Workbench.Refresh] shows it.
 	ErrMoved = reviewer.ErrMoved
 	// ErrStalePreview means that nothing was posted, because it would not have been what the preview showed.
 	ErrStalePreview = errors.New("the preview is out of date")

@@ -32,6 +32,8 @@ func (w *Workbench) withThread(ctx context.Context, v *view) (*view, error) {
 		return nil, err
 	} else if thread.Request.HeadSHA != v.Head {
 		return nil, forge.Moved()
+	} else if thread.Request.BaseBranch != v.BaseName { // the same head then brings other changes, under other rules
+		return nil, refusal{ErrMoved, "the request is now to be merged into another branch", "refresh, and read what it would change there"}
 	}
 	in.Thread = &thread
 	return w.viewOf(v.change.ID, &in), nil

@@ -247,4 +247,8 @@ type Exchange struct {
 	Spending llm.Spending `json:"spending"`
 	// Detections are the possible injections that the model was warned of.
 	Detections []llm.Detection `json:"detections"`
+	// Base and Head are the ends of the diff in which Place counts its lines. Outdated is true if another is shown now.
+	Base     string `json:"base"`
+	Head     string `json:"head"`
+	Outdated bool   `json:"-"`
 }

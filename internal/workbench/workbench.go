@@ -2,6 +2,7 @@ package workbench
 
 import (
 	"context"
+	"maps"
 	"sync"
 	"time"
 
@@ -43,11 +44,16 @@ func New(ctx context.Context, options reviewer.Options) (_ *Workbench, err error
 	return w, nil
 }
 
-// Close cancels the background work, waits for it, and releases the store.
+// Close cancels the background work, waits for it and for anything that is being published, and releases the store.
 func (w *Workbench) Close() {
 	w.mu.Lock()
 	w.stop()
+	benches := maps.Clone(w.benches)
 	w.mu.Unlock()
+	for _, b := range benches {
+		b.writing.Lock()
+		b.writing.Unlock() //nolint:staticcheck // Having had it is the point.
+	}
 	if w.working.Wait(); w.ownsStore {
 		w.warn(w.store.Close())
 	}

@@ -24,8 +24,7 @@ func (t trial) lineOf(f screen.Finding) int { return 1 + strings.Count(t.text[:f
 
 // scan records nothing. It takes the text by POST to keep it out of the browser's history.
 func (p *pages) scan(w http.ResponseWriter, r *http.Request) error {
-	// A field holds only line feeds, and a browser sends each with a carriage return.
-	t := trial{text: strings.ReplaceAll(r.PostFormValue("text"), "\r\n", "\n"), policy: p.policy()}
+	t := trial{text: web.Typed(r, "text"), policy: p.policy()}
 	if err := t.format.UnmarshalText([]byte(cmp.Or(r.PostFormValue("format"), "text"))); err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ func (p *pages) chat(w http.ResponseWriter, r *http.Request, c change) error {
 
 func (p *pages) ask(w http.ResponseWriter, r *http.Request, c change) error {
 	d := draftOf(r.Form)
-	if err := p.bench.Ask(r.Context(), c.ID, d.at, typed(r, "body")); err != nil {
+	if err := p.bench.Ask(r.Context(), c.ID, d.at, web.Typed(r, "body")); err != nil {
 		return err
 	}
 	if err := p.bench.SaveText(r.Context(), c.ID, d.key(), ""); err != nil {

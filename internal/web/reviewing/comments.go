@@ -73,11 +73,6 @@ func remarkID(index int) string { return "remark-" + strconv.Itoa(index) }
 
 func commentKey(id string) string { return "web-comment:" + id }
 
-// typed returns a field as it stood in the browser, which may send other line ends.
-func typed(r *http.Request, name string) string {
-	return strings.ReplaceAll(r.PostFormValue(name), "\r\n", "\n")
-}
-
 func (p *pages) compose(w http.ResponseWriter, r *http.Request, c change) error {
 	texts, err := p.bench.SavedTexts(r.Context(), c.ID)
 	if err != nil {
@@ -88,7 +83,7 @@ func (p *pages) compose(w http.ResponseWriter, r *http.Request, c change) error 
 }
 
 func (p *pages) keep(_ http.ResponseWriter, r *http.Request, c change) error {
-	return p.bench.SaveText(r.Context(), c.ID, r.FormValue("key"), typed(r, "body"))
+	return p.bench.SaveText(r.Context(), c.ID, r.FormValue("key"), web.Typed(r, "body"))
 }
 
 func (p *pages) discard(_ http.ResponseWriter, r *http.Request, c change) error {
@@ -97,7 +92,7 @@ func (p *pages) discard(_ http.ResponseWriter, r *http.Request, c change) error 
 
 func (p *pages) addComment(w http.ResponseWriter, r *http.Request, c change) error {
 	d := draftOf(r.Form)
-	added, err := p.bench.AddComment(r.Context(), c.ID, d.at, typed(r, "body"))
+	added, err := p.bench.AddComment(r.Context(), c.ID, d.at, web.Typed(r, "body"))
 	if err != nil {
 		return err
 	}
@@ -141,7 +136,7 @@ func (p *pages) commentForm(w http.ResponseWriter, r *http.Request, c change) er
 }
 
 func (p *pages) editComment(w http.ResponseWriter, r *http.Request, c change) error {
-	if err := p.bench.EditComment(r.Context(), c.ID, r.FormValue("comment"), typed(r, "body")); err != nil {
+	if err := p.bench.EditComment(r.Context(), c.ID, r.FormValue("comment"), web.Typed(r, "body")); err != nil {
 		return err
 	}
 	return p.cancelCommentEdit(w, r, c)

@@ -611,7 +611,7 @@ func composer(c change, d draft, text string, focus bool) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if d.isQuestion {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 40, "The model can only read this commit. Nothing is posted.")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 40, "The model can only read the code. Nothing is posted.")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -84,7 +84,7 @@ func (p *pages) decide(w http.ResponseWriter, r *http.Request, c change) error {
 }
 
 func (p *pages) editFinding(w http.ResponseWriter, r *http.Request, c change) error {
-	wording := workbench.Wording{Title: typed(r, "title"), Body: typed(r, "body"), Suggestion: typed(r, "suggestion")}
+	wording := workbench.Wording{Title: web.Typed(r, "title"), Body: web.Typed(r, "body"), Suggestion: web.Typed(r, "suggestion")}
 	if err := p.bench.Edit(r.Context(), c.ID, r.FormValue("finding"), wording); err != nil {
 		return err
 	}

@@ -94,7 +94,7 @@ func findingsPage(s *state, panel templ.Component, past []*review.Result) templ.
 						}
 						return nil
 					})
-					templ_7745c5c3_Err = underCode(s, each.Place, findingID(each)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = underCode(s, each.Place, false, findingID(each)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

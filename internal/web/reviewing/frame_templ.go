@@ -583,7 +583,7 @@ func conversationPage(s *state) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = underCode(s, each.Place, remarkID(i)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var24), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = underCode(s, each.Place, false, remarkID(i)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var24), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -607,7 +607,7 @@ func conversationPage(s *state) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = underCode(s, each.Place, commentID(each)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var25), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = underCode(s, each.Place, each.Outdated, commentID(each)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var25), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -63,7 +63,7 @@ func (c change) path(page string, pairs ...string) string {
 	return web.Query(changeRoot+page, append(pairs, "id", c.ID)...)
 }
 
-// pinned is the address of something that counts lines, and so holds only for the diff that is shown.
+// pinned is the address of something that holds only for the diff that is shown.
 func (c change) pinned(page string, pairs ...string) string {
 	return c.path(page, append(pairs, "diff", c.ends())...)
 }

@@ -170,7 +170,7 @@ func TestApproving(t *testing.T) {
 
 			s.Forge.Push(t, s.Ref, map[string]string{"unseen.txt": "x\n"})
 			s.tab("").press("r")
-			s.refuses(http.StatusUnprocessableEntity, "commit", http.MethodPost, form.attr("hx-post"), "anyway", "on")
+			s.refuses(http.StatusConflict, "moved on", http.MethodPost, form.attr("hx-post"), "anyway", "on")
 			if got := s.Forge.Approvals(); len(got) != 1 {
 				t.Errorf("the forge has the approvals %q", got)
 			}
@@ -205,4 +205,15 @@ func TestBadAddresses(t *testing.T) {
 	}
 	s.refuses(http.StatusUnprocessableEntity, "", http.MethodGet, PathOf("not an address"))
 	s.get(web.Query(changeRoot, "id", " "+s.ID+" ")).shows("Apply discounts")
+}
+
+func TestWhatWasWrittenOnOldCodeIsNotShownUnderNew(t *testing.T) {
+	t.Parallel()
+	s := start(t, workbenchtest.Setup{})
+	s.write("comment", "README.md", "new", "1", "1").use("body", "Which discounts?")
+	s.write("question", "README.md", "new", "1", "1").use("body", "Is this true?")
+	s.Forge.Push(t, s.Ref, map[string]string{"README.md": "Something else.\n"})
+	s.tab("").press("r")
+	s.tab("").shows("README.md:1", "Which discounts?").lacks("Something else")
+	s.tab("/chat").shows("README.md:1", "Is this true?").lacks("Something else")
 }
