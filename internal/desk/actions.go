@@ -100,6 +100,9 @@ func (d Desk) Approve(ctx context.Context, q Approval) (approved Approved, _ err
 	if err != nil {
 		return approved, err
 	}
+	if q.Labels != nil && len(q.Labels) == 0 { // which would otherwise approve the labels that were just deleted
+		return approved, invalid("no label is left to add\nhint: reject the action instead")
+	}
 	var edited []byte
 	if q.Labels != nil || q.Assignee != "" || q.Text != "" {
 		filter, err := d.Bot.Filter(repository)

@@ -44,10 +44,17 @@ func (d Desk) requirePerson() error {
 	return nil
 }
 
-// mayDecide asks the forge again, because a session can outlast a person's permission.
 func (d Desk) mayDecide(ctx context.Context, repository store.Repository) error {
-	if err := d.requirePerson(); err != nil || d.Who.Account == (store.Account{}) {
+	if err := d.requirePerson(); err != nil {
 		return err
+	}
+	return d.canStillWrite(ctx, repository)
+}
+
+// canStillWrite asks the forge again, because a session can outlast a person's permission. Keys and the operator have no account there.
+func (d Desk) canStillWrite(ctx context.Context, repository store.Repository) error {
+	if d.Who.Account == (store.Account{}) {
+		return nil
 	}
 	can, err := d.Bot.CanWrite(ctx, repository, forge.User{ID: d.Who.Account.ID, Login: d.Who.Account.Login})
 	switch {

@@ -50,12 +50,20 @@ func (d Desk) Runs(ctx context.Context, q RunQuery) (page Page[Run], _ error) {
 
 // Progress returns one run without its result.
 func (d Desk) Progress(ctx context.Context, q ByID) (Run, error) {
-	run, err := d.Bot.Store.Run(ctx, d.Who.Scope, q.ID)
+	run, repository, err := d.run(ctx, q.ID)
 	if err != nil {
 		return Run{}, err
 	}
+	return showRun(run, repository), nil
+}
+
+func (d Desk) run(ctx context.Context, id string) (store.Run, store.Repository, error) {
+	run, err := d.Bot.Store.Run(ctx, d.Who.Scope, id)
+	if err != nil {
+		return run, store.Repository{}, err
+	}
 	repository, err := d.Bot.Store.Repository(ctx, d.Who.Scope, run.RepositoryID)
-	return showRun(run, repository), err
+	return run, repository, err
 }
 
 // RunDetail is a run and what came of it.
@@ -88,9 +96,12 @@ func (d Desk) result(ctx context.Context, runID string) (result bot.Result, _ er
 
 // Retry queues a dead letter again. Its actions still wait for whomever they would have.
 func (d Desk) Retry(ctx context.Context, q ByID) (Run, error) {
-	run, err := d.Progress(ctx, q)
+	run, repository, err := d.run(ctx, q.ID)
 	if err == nil {
-		err = d.Bot.Store.Retry(ctx, run.Run)
+		err = d.canStillWrite(ctx, repository)
+	}
+	if err == nil {
+		err = d.Bot.Store.Retry(ctx, run)
 	}
 	if err != nil {
 		return Run{}, err

@@ -38,7 +38,7 @@ func New(s *store.Store, publicURL string) *Gate {
 func (g *Gate) Admit(r *http.Request, class Class) (store.Credential, error) {
 	who, err := g.identify(r)
 	if errors.Is(err, store.ErrNotFound) {
-		if err := g.AdmitStranger(r); err != nil {
+		if err := g.limits.take(addressOf(r), stranger); err != nil {
 			return who, err
 		}
 		return who, ErrNoIdentity
@@ -48,10 +48,13 @@ func (g *Gate) Admit(r *http.Request, class Class) (store.Credential, error) {
 	return who, g.limits.take(who.ID, class)
 }
 
-// AdmitStranger returns a [TooOften] for an address that has asked too often without an identity.
-func (g *Gate) AdmitStranger(r *http.Request) error {
+// AdmitSignIn returns a [TooOften] for an address that has had the forge asked too often. It is counted apart from
+// strangers' other requests, because behind a proxy everyone has the same address.
+func (g *Gate) AdmitSignIn(r *http.Request) error { return g.limits.take(addressOf(r), signIn) }
+
+func addressOf(r *http.Request) string {
 	address, _, _ := net.SplitHostPort(r.RemoteAddr)
-	return g.limits.take(address, stranger)
+	return address
 }
 
 // identify takes a key only from a header and a session only from a cookie, so that neither can stand for the other.
@@ -69,7 +72,7 @@ func (g *Gate) identify(r *http.Request) (store.Credential, error) {
 func (g *Gate) FollowLink(w http.ResponseWriter, r *http.Request, code secret.Value) (store.Credential, error) {
 	who, session, err := desk.SignIn(r.Context(), g.store, code)
 	if err != nil {
-		return who, cmp.Or(g.AdmitStranger(r), err)
+		return who, cmp.Or(g.limits.take(addressOf(r), stranger), err)
 	}
 	g.Remember(w, session, who.Expires)
 	return who, nil

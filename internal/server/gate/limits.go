@@ -13,12 +13,13 @@ import (
 // Class is a sort of request, and its value how many of them one caller may make in a minute.
 type Class int
 
-// The classes. Each replica counts for itself.
+// The classes. No two may have the same value. Each replica counts for itself.
 const (
 	Read     Class = 600
 	Change   Class = 120
 	Stream   Class = 30
 	stranger Class = 60
+	signIn   Class = 40
 )
 
 // TooOften is the error for a caller who has reached a limit.
@@ -49,7 +50,9 @@ func (l *limits) take(name string, class Class) error {
 	if bucket == nil {
 		// A flood from many addresses must not fill the memory. It gains nothing by being forgotten.
 		if len(l.buckets)%mostCallers == mostCallers-1 {
-			maps.DeleteFunc(l.buckets, func(c caller, b *rate.Limiter) bool { return c.class == stranger || b.Tokens() >= float64(c.class) })
+			maps.DeleteFunc(l.buckets, func(c caller, b *rate.Limiter) bool {
+				return c.class == stranger || c.class == signIn || b.Tokens() >= float64(c.class)
+			})
 		}
 		bucket = rate.NewLimiter(rate.Every(time.Minute/time.Duration(class)), int(class))
 		l.buckets[caller{name, class}] = bucket

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 
@@ -85,7 +84,7 @@ func (d *Door) comeBack(w http.ResponseWriter, r *http.Request) error {
 		return refusal(http.StatusForbidden, "this sign-in was not started here, or took too long\nhint: start again from %s", d.Bot.Config.Serve.URL)
 	} else if r.FormValue("code") == "" {
 		return refusal(http.StatusForbidden, "the forge did not let you in\nhint: start again, and allow airlock to read your account")
-	} else if err := d.Gate.AdmitStranger(r); err != nil {
+	} else if err := d.Gate.AdmitSignIn(r); err != nil {
 		return err
 	}
 	user, writable, err := identify(r.Context(), f, app, r.FormValue("code"), trip.Get("verifier"))
@@ -134,9 +133,12 @@ func identify(ctx context.Context, f *access.Forge, app *oauth2.Config, code, ve
 // servedAmong goes by IDs, which nobody can take by choosing a name.
 func (d *Door) servedAmong(ctx context.Context, f *access.Forge, writable []forge.Repository) (scope store.Scope, _ error) {
 	known, err := d.Bot.Store.Repositories(ctx, store.Everything())
+	isWritable := make(map[int64]bool, len(writable))
+	for _, repository := range writable {
+		isWritable[repository.ID] = true
+	}
 	for _, repository := range known {
-		isIt := func(r forge.Repository) bool { return r.ID == repository.ForgeID }
-		if repository.IsServed() && repository.ForgeURL == f.URL && slices.ContainsFunc(writable, isIt) {
+		if repository.IsServed() && repository.ForgeURL == f.URL && isWritable[repository.ForgeID] {
 			scope.Repositories = append(scope.Repositories, repository.ID)
 		}
 	}

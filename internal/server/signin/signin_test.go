@@ -158,3 +158,31 @@ func TestALinkIsUsedUpOnlyByItsButton(t *testing.T) {
 		t.Errorf("the second use was answered %d, and the first led to %s", second.Status, page)
 	}
 }
+
+func TestARetryNeedsThePermissionStill(t *testing.T) {
+	t.Parallel()
+	d := start(t, config.GitHub)
+	d.Report(forgetest.Report{Title: "Crash"})
+	user, theirs := d.Forge.User(servertest.Maintainer), d.Desk
+	theirs.Who.Account = store.Account{ID: user.ID, Login: user.Login}
+	run := desk.ByID{ID: d.Runs(store.RunFilter{})[0].ID}
+	d.Forge.Grant(user.Login, false)
+	if _, err := theirs.Retry(t.Context(), run); !errors.Is(err, desk.ErrNoLonger) {
+		t.Errorf("got %v", err)
+	}
+}
+
+// Behind a proxy, everyone has the same address.
+func TestStrangersWhoBrowseDoNotKeepOthersFromSigningIn(t *testing.T) {
+	t.Parallel()
+	d := start(t, config.GitHub)
+	d.Report(forgetest.Report{Title: "Crash"})
+	answer := d.travel("", func(url.Values, *http.Cookie) {
+		for range 100 {
+			d.send("GET", "/robots.txt", "", nil)
+		}
+	})
+	if cookieOf(answer, "airlock_session") == nil {
+		t.Errorf("answered %d", answer.Status)
+	}
+}

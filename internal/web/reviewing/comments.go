@@ -1,6 +1,7 @@
 package reviewing
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
 	"slices"
@@ -19,6 +20,8 @@ import (
 type draft struct {
 	isQuestion bool
 	at         review.Place
+	// begun is the diff whose lines were chosen, if any were.
+	begun string
 }
 
 const draftPrefix = "web-draft"
@@ -26,13 +29,13 @@ const draftPrefix = "web-draft"
 func draftOf(values url.Values) draft {
 	return draft{values.Get("write") == "question", review.Place{
 		Path: values.Get("path"), Side: diff.Side(values.Get("side")), Line: number(values.Get("line")), EndLine: number(values.Get("end")),
-	}}
+	}, cmp.Or(values.Get("begun"), values.Get("diff"))}
 }
 
 // query is the reverse of [draftOf].
 func (d draft) query() []string {
 	return []string{
-		"write", when(d.isQuestion, "question"), "path", d.at.Path, "side", string(d.at.Side),
+		"write", when(d.isQuestion, "question"), "path", d.at.Path, "side", string(d.at.Side), "begun", d.begun,
 		"line", when(d.at.Line > 0, strconv.Itoa(d.at.Line)), "end", when(d.at.EndLine > 0, strconv.Itoa(d.at.EndLine)),
 	}
 }

@@ -217,3 +217,15 @@ func TestWhatWasWrittenOnOldCodeIsNotShownUnderNew(t *testing.T) {
 	s.tab("").shows("README.md:1", "Which discounts?").lacks("Something else")
 	s.tab("/chat").shows("README.md:1", "Is this true?").lacks("Something else")
 }
+
+func TestAHalfTypedCommentSaysThatItsLinesMayBeOthers(t *testing.T) {
+	t.Parallel()
+	const warning = "Check that these are still the lines"
+	s := start(t, workbenchtest.Setup{})
+	s.post(s.write("comment", "cart.go", "new", "9", "9").attr("data-keep"), "body", "Why the fi")
+	s.tab("/files").shows("Why the fi").lacks(warning)
+	s.Forge.Push(t, s.Ref, map[string]string{"cart.go": "// A shop.\n" + workbenchtest.CartAfter})
+	s.tab("").press("r")
+	s.tab("/files").one(".editor").shows("Why the fi", warning).use("body", "Why the first?")
+	s.tab("/files").shows("Why the first?").lacks(warning)
+}
