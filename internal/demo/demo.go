@@ -33,7 +33,8 @@ import (
 )
 
 const (
-	repository = "sample/shop"
+	// repository is the one that the fake forge has routes for.
+	repository = "acme/widgets"
 	// maintainer is the visitor.
 	maintainer = "maintainer"
 
@@ -82,7 +83,7 @@ func (d *Demo) Project() string { return d.forge.URL + "/" + repository }
 
 func (d *Demo) start(ctx context.Context) (err error) {
 	d.forge = forgetest.New(d.scratch, config.GitHub)
-	d.forge.Repo, d.forge.Logins = repository, map[string]string{maintainerToken: maintainer}
+	d.forge.Logins = map[string]string{maintainerToken: maintainer}
 	d.forge.URL = fixture.Serve(d.scratch, d.forgeWithPages())
 	d.model = &model{story: d.story, closing: d.scratch.closing.Done()}
 	d.modelURL = llmtest.Start(d.scratch, d.model.reply).URL

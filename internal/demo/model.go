@@ -38,8 +38,8 @@ func (m *model) reply(r llmtest.Request) llmtest.Reply {
 	}
 	var findings []reviewtest.Claim
 	for _, request := range m.story.Requests {
-		if request.Refusal != "" && request.isIn(r.Message) && !m.isWatched.Load() {
-			return llmtest.Reply{Status: http.StatusPaymentRequired, Answer: request.Refusal}
+		if request.OutOfCredit && request.isIn(r.Message) && !m.isWatched.Load() {
+			return llmtest.Reply{Status: http.StatusPaymentRequired}
 		}
 		findings = append(findings, request.Findings...)
 	}

@@ -173,13 +173,17 @@ func (d *Demo) deliver(ctx context.Context, event webhook.Event) error {
 	return errors.Join(err, response.Body.Close())
 }
 
-// settle waits until every run has ended.
+// settle waits until every run has ended. A fake that has failed once would fail again, so it awaits no retry.
 func (d *Demo) settle(ctx context.Context) error {
 	for {
 		backlog, err := d.bot.Store.Backlog(ctx, store.Everything())
 		if err != nil || backlog.Queued+backlog.Running+backlog.Deferred == 0 {
 			return err
-		} else if err := cmp.Or(context.Cause(d.scratch.closing), forge.Pause(ctx, 10*time.Millisecond)); err != nil {
+		}
+		deferred, err := d.bot.Store.Runs(ctx, store.Everything(), store.RunFilter{State: store.Deferred, Most: 1})
+		if len(deferred) > 0 && deferred[0].Failures > 0 {
+			return fmt.Errorf("the demo's %s run failed: %s", deferred[0].Kind, deferred[0].Reason)
+		} else if err := cmp.Or(err, context.Cause(d.scratch.closing), forge.Pause(ctx, 10*time.Millisecond)); err != nil {
 			return err
 		}
 	}

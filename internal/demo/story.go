@@ -62,11 +62,11 @@ type request struct {
 	Description string
 	// An Unannounced request has no webhook, so that the visitor is the first to review it.
 	Merged, Draft, Unannounced bool
-	// Refusal is the error with which the model answers until the pages are open.
-	Refusal  string
-	Edits    []struct{ Path, Old, New string } `toml:"edit"`
-	Comments []struct{ Author, Body string }   `toml:"comment"`
-	Findings []reviewtest.Claim                `toml:"finding"`
+	// OutOfCredit makes the model refuse until the pages are open, so that there is a dead letter to retry.
+	OutOfCredit bool                              `toml:"out_of_credit"`
+	Edits       []struct{ Path, Old, New string } `toml:"edit"`
+	Comments    []struct{ Author, Body string }   `toml:"comment"`
+	Findings    []reviewtest.Claim                `toml:"finding"`
 }
 
 func readStory() (s story, err error) {
