@@ -34,6 +34,7 @@ linters:
         text: ^stringsbuilder
       # The option is newer than the linter.
       - text: unknown `embed` tag option
+        linters: [staticcheck]
       # These files hold words of other languages, and misspellings on purpose.
       - path: screen/(rules_.*|words)\.go
         linters: [misspell]
