@@ -26,12 +26,13 @@ linters:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
     misspell:
       ignore-rules: [noteable] # GitLab's own spelling
-    modernize:
-      disable: [slicesbackward] # its loops are in hot paths, and most want the index
   exclusions:
     rules:
       - path: _test\.go
         text: ^stringsbuilder
+      # Its loops are in hot paths, and most want the index.
+      - text: ^slicesbackward
+        linters: [modernize]
       # The option is newer than the linter.
       - text: unknown `embed` tag option
         linters: [staticcheck]

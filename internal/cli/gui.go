@@ -30,6 +30,7 @@ change at once: a request's URL, owner/repo#12, or its number in this clone.`,
 		if err != nil {
 			return err
 		}
+		reviewWith.Warn = newProgressLine(cmd.ErrOrStderr()).warn
 		bench, err := workbench.New(cmd.Context(), reviewWith)
 		if err != nil {
 			return err

@@ -46,6 +46,8 @@ type Line struct {
 	Old, New int
 	// Text lacks the final "\n", and keeps any "\r".
 	Text string
+	// Unended is true for a file's last line if no "\n" follows it.
+	Unended bool
 }
 
 // Changed reports whether the line was added or removed.

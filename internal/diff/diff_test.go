@@ -18,12 +18,12 @@ func TestParseHunks(t *testing.T) {
 		want        []Hunk
 	}{
 		{"no patch", "", nil},
-		{"a new file", "@@ -0,0 +1,2 @@\n+a\n+b", []Hunk{{[]Line{{0, 1, "a"}, {0, 2, "b"}}}}},
-		{"a deleted file", "@@ -1 +0,0 @@\n-a\n", []Hunk{{[]Line{{1, 0, "a"}}}}},
-		{"two hunks", "@@ -1 +1,2 @@ func f() {\n a\n+b\n@@ -9,2 +10 @@\n-c\n d\n", []Hunk{{[]Line{{1, 1, "a"}, {0, 2, "b"}}}, {[]Line{{9, 0, "c"}, {10, 10, "d"}}}}},
-		{"no final newline", "@@ -1 +1 @@\n-a\n\\ No newline at end of file\n+b\n\\ No newline at end of file", []Hunk{{[]Line{{1, 0, "a"}, {0, 1, "b"}}}}},
-		{"carriage returns stay", "@@ -1 +1 @@\n-a\n+a\r\n", []Hunk{{[]Line{{1, 0, "a"}, {0, 1, "a\r"}}}}},
-		{"lines that look like headers", "@@ -1 +1 @@\n--- a/x\n+++ b/x\n", []Hunk{{[]Line{{1, 0, "-- a/x"}, {0, 1, "++ b/x"}}}}},
+		{"a new file", "@@ -0,0 +1,2 @@\n+a\n+b", []Hunk{{[]Line{{0, 1, "a", false}, {0, 2, "b", false}}}}},
+		{"a deleted file", "@@ -1 +0,0 @@\n-a\n", []Hunk{{[]Line{{1, 0, "a", false}}}}},
+		{"two hunks", "@@ -1 +1,2 @@ func f() {\n a\n+b\n@@ -9,2 +10 @@\n-c\n d\n", []Hunk{{[]Line{{1, 1, "a", false}, {0, 2, "b", false}}}, {[]Line{{9, 0, "c", false}, {10, 10, "d", false}}}}},
+		{"no final newline", "@@ -1 +1 @@\n-a\n\\ No newline at end of file\n+b\n\\ No newline at end of file", []Hunk{{[]Line{{1, 0, "a", true}, {0, 1, "b", true}}}}},
+		{"carriage returns stay", "@@ -1 +1 @@\n-a\n+a\r\n", []Hunk{{[]Line{{1, 0, "a", false}, {0, 1, "a\r", false}}}}},
+		{"lines that look like headers", "@@ -1 +1 @@\n--- a/x\n+++ b/x\n", []Hunk{{[]Line{{1, 0, "-- a/x", false}, {0, 1, "++ b/x", false}}}}},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
@@ -43,7 +43,7 @@ func TestMalformedPatchesAreRefused(t *testing.T) {
 }
 
 func TestRange(t *testing.T) {
-	file := File{Hunks: []Hunk{{[]Line{{1, 1, "a"}, {2, 0, "b"}, {0, 2, "c"}, {3, 3, "d"}}}, {[]Line{{4, 4, "e"}, {0, 5, "f"}}}}}
+	file := File{Hunks: []Hunk{{[]Line{{1, 1, "a", false}, {2, 0, "b", false}, {0, 2, "c", false}, {3, 3, "d", false}}}, {[]Line{{4, 4, "e", false}, {0, 5, "f", false}}}}}
 	for _, tt := range []struct {
 		side        Side
 		first, last int

@@ -26,7 +26,7 @@ func HunksOf(file *gitdiff.File) []Hunk {
 		oldNumber, newNumber := int(fragment.OldPosition), int(fragment.NewPosition)
 		hunks[i].Lines = make([]Line, len(fragment.Lines))
 		for j, parsed := range fragment.Lines {
-			line := Line{Text: strings.TrimSuffix(parsed.Line, "\n")}
+			line := Line{Text: strings.TrimSuffix(parsed.Line, "\n"), Unended: parsed.NoEOL()}
 			if parsed.Old() {
 				line.Old, oldNumber = oldNumber, oldNumber+1
 			}

@@ -26,7 +26,7 @@ const (
 	Unseen
 	// Return is "␍", for the carriage return that ends a line. Whole files have it, so draw it faintly.
 	Return
-	// Note says what is left out: a gap's lines, or the end of a very long line.
+	// Note says what is left out: a gap's lines, the end of a very long line, or a file's last newline.
 	Note
 )
 
@@ -80,6 +80,9 @@ func (r *Row) Spans() []Span {
 	if rest := r.Text[len(shown):]; rest != "" {
 		changed := r.partner != nil && !strings.HasSuffix(r.partner.Text, rest)
 		line.spans = append(line.spans, Span{Text: " … " + counted(utf8.RuneCountInString(rest), "more character"), Mark: Note, Changed: changed})
+	}
+	if r.Unended && r.Changed() {
+		line.spans = append(line.spans, Span{Text: " no newline at the end", Mark: Note, Changed: r.partner != nil && !r.partner.Unended})
 	}
 	return line.spans
 }

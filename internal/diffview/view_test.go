@@ -16,6 +16,7 @@ import (
 )
 
 // fileOf reads lines that begin with "+", "-" or anything else. One that begins with "@" leaves ten lines out.
+// One that ends with "∎" has no newline.
 func fileOf(lines ...string) *diff.File {
 	file := &diff.File{Path: "a.go", OldPath: "a.go", Hunks: []diff.Hunk{{}}}
 	var before, after int
@@ -25,7 +26,8 @@ func fileOf(lines ...string) *diff.File {
 			file.Hunks = append(file.Hunks, diff.Hunk{})
 			continue
 		}
-		line := diff.Line{Text: text[1:]}
+		var line diff.Line
+		line.Text, line.Unended = strings.CutSuffix(text[1:], "∎")
 		if text[0] != '+' {
 			before++
 			line.Old = before
@@ -68,6 +70,7 @@ func TestSplitRows(t *testing.T) {
 		{"no spaces", []string{"-今日は晴れ", "+今日は雨"}, []string{"今日は«晴れ»|今日は«雨»"}},
 		{"tabs", []string{"+\tif\té\t1"}, []string{"|    if  é   1"}},
 		{"line ending", []string{"-a", "+a\r"}, []string{"a|a«␍»"}},
+		{"last newline", []string{"-a", "+a∎"}, []string{"a|a« no newline at the end»"}},
 		{"unseen", []string{"-ok()", "+ok(\u202e\x1b\r\x9b)"}, []string{"ok()|ok(«⟨U+202E⟩⟨U+001B⟩⟨U+000D⟩⟨0x9B⟩»)"}},
 		{"change past the cut", []string{"-" + long + "é", "+" + long + "bc"}, []string{long + "« … 1 more character»|" + long + "« … 2 more characters»"}},
 	} {

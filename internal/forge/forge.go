@@ -125,6 +125,8 @@ type Comment struct {
 	// Path is empty unless the comment is on a file. Line is 0 if it is not known.
 	Path string
 	Line int
+	// Head is the request's head when Line was counted. It is empty where the forge keeps Line current.
+	Head string
 	// OnOldSide is true if Line counts in the file as it was before the change.
 	OnOldSide bool
 	// Editable is true for the kind that [Writer.EditComment] can replace, whoever wrote it.

@@ -151,7 +151,7 @@ func discussionOf(thread *action.Thread) []Remark {
 		if _, isOwn := findings[comment]; isOwn {
 			_, remark.Body, _ = outbound.ReadMarker(comment.Body)
 		}
-		if comment.Line > 0 {
+		if comment.Line > 0 && (comment.Head == "" || comment.Head == thread.Request.HeadSHA) {
 			remark.Place.Side, remark.Place.Line, remark.Place.EndLine = diff.New, comment.Line, comment.Line
 			if comment.OnOldSide {
 				remark.Place.Side = diff.Old

@@ -9,12 +9,14 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/diff"
 	"github.com/airlock/airlock/internal/forge/forgetest"
 	"github.com/airlock/airlock/internal/review"
@@ -117,4 +119,17 @@ func BenchmarkCommentsAfterAPush(b *testing.B) {
 	for b.Loop() {
 		got(bench.Comments(b.Context(), bench.ID))
 	}
+}
+
+func TestAForgesCommentOnAnOlderCommitIsNotShownBesideOtherCode(t *testing.T) {
+	p := start(t, setup{Kind: config.GitLab})
+	p.comment(line(9), "Why?")
+	got(p.Publish(p.ctx, p.ID, workbench.Immediate, got(p.Preview(p.ctx, p.ID, workbench.Immediate)).Digest))
+	placeOnForge := func() review.Place {
+		discussion := got(p.Refresh(p.ctx, p.ID)).Discussion
+		return discussion[slices.IndexFunc(discussion, func(r workbench.Remark) bool { return r.Place.Path != "" })].Place
+	}
+	equal(p, placeOnForge().Line, 9)
+	p.push(files{line(9).Path: strings.Repeat("// other\n", 20)})
+	equal(p, placeOnForge(), review.Place{Path: line(9).Path})
 }

@@ -88,7 +88,10 @@ func pinsCommit(t *Trial) {
 		t.Must(err)
 		t.Find(t.Client, "after the push")
 	}
-	t.Find(t.Client, "before the push")
+	before := t.Find(t.Client, "before the push")
+	if t.Instance.Kind != config.GitHub && before.Head != t.Request.HeadSHA {
+		t.Errorf("the line of %+v was counted in %s", before, t.Request.HeadSHA)
+	}
 	for _, posted := range t.Comments(t.Request.Ref) {
 		if posted.Commit != t.Request.HeadSHA {
 			t.Errorf("%+v is not on %s", posted, t.Request.HeadSHA)

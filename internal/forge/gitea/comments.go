@@ -72,7 +72,7 @@ func (c *client) lineComments(ctx context.Context, ref forge.Ref, review *sdk.Pu
 		comments[i] = forge.Comment{
 			ID: each.ID, Author: userOf(each.Reviewer), Body: each.Body, URL: each.HTMLURL, Created: each.Created, Draft: isDraft(review),
 			Path: each.Path, Line: int(cmp.Or(each.LineNum, each.OldLineNum)), OnOldSide: each.LineNum == 0 && each.OldLineNum != 0,
-			ResolvedBy: resolvers[thread{each.Path, each.LineNum, each.OldLineNum}],
+			Head: review.CommitID, ResolvedBy: resolvers[thread{each.Path, each.LineNum, each.OldLineNum}],
 		}
 	}
 	return comments, nil

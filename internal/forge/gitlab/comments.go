@@ -46,7 +46,7 @@ func (c *client) commentOf(ref forge.Ref, area string, note *sdk.Note) forge.Com
 		ID: note.ID, Author: userOf(note.Author.ID, note.Author.Username), Body: note.Body,
 		URL: fmt.Sprintf("%s/-/%s/%d#note_%d", page, area, ref.Number, note.ID),
 	}
-	comment.Path, comment.Line, comment.OnOldSide = placeOf(note.Position)
+	place(&comment, note.Position)
 	comment.Editable = comment.Path == ""
 	if note.CreatedAt != nil {
 		comment.Created = *note.CreatedAt
@@ -76,16 +76,16 @@ func (c *client) drafts(ctx context.Context, ref forge.Ref) ([]forge.Comment, er
 		// A reply may be to an internal note, and the API does not say.
 		if draft.DiscussionID == "" {
 			comment := forge.Comment{ID: draft.ID, Author: self, Body: draft.Note, Draft: true}
-			comment.Path, comment.Line, comment.OnOldSide = placeOf(draft.Position)
+			place(&comment, draft.Position)
 			comments = append(comments, comment)
 		}
 	}
 	return comments, nil
 }
 
-func placeOf(position *sdk.NotePosition) (path string, line int, onOldSide bool) {
-	if position == nil {
-		return "", 0, false
+func place(comment *forge.Comment, at *sdk.NotePosition) {
+	if at != nil {
+		comment.Path, comment.Line, comment.Head = cmp.Or(at.NewPath, at.OldPath), int(cmp.Or(at.NewLine, at.OldLine)), at.HeadSHA
+		comment.OnOldSide = at.NewLine == 0 && at.OldLine != 0
 	}
-	return cmp.Or(position.NewPath, position.OldPath), int(cmp.Or(position.NewLine, position.OldLine)), position.NewLine == 0 && position.OldLine != 0
 }
