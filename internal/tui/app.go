@@ -2,7 +2,9 @@ package tui
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
@@ -139,7 +141,14 @@ func (a *app) back() { a.push(a.pages[len(a.pages)-2]) }
 
 func (a *app) say(text string) { a.notice = notice{text: text} }
 
-func (a *app) fail(err error) { a.notice = notice{text: err.Error(), failed: true} }
+func (a *app) fail(err error) {
+	text := err.Error()
+	if errors.Is(err, workbench.ErrMoved) {
+		text, _, _ = strings.Cut(text, "\nhint: ")
+		text += "\nhint: press ctrl+r on the change to see it as it is now"
+	}
+	a.notice = notice{text: text, failed: true}
+}
 
 // quit asks first if work would be lost.
 func (a *app) quit() {

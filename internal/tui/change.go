@@ -113,10 +113,11 @@ func (c *changePage) toNextUndecided() {
 
 func (c *changePage) keys() []group {
 	a, remote, count := c.app, !c.change.Local, len(c.tabs)
+	isReviewed := c.review != nil && !c.review.Outdated && c.review.Result.Status != review.Incomplete
 	own := group{"This change", []binding{
-		key("n", "next undecided", c.toNextUndecided).when(c.undecided() > 0),
+		key("n", "next undecided", c.toNextUndecided).when(c.undecided() > 0).quietIf(c.tab == findingsTab),
 		key("X", "stop the review", c.askToStop).when(c.run.Running),
-		key("r", "review", c.chooseAgents).when(!c.run.Running),
+		key("r", "review", c.chooseAgents).when(!c.run.Running).quietIf(isReviewed),
 		key("p", "publish", func() { a.push(&publishPage{change: c, mode: workbench.Draft}) }).when(remote && !c.sending),
 		key("A", "approve", c.askToApprove).when(remote && !c.sending),
 		key("C", "comment on the whole change", func() { c.compose(subject{Kind: newComment}) }).quiet(),
@@ -152,6 +153,8 @@ func (c *changePage) view(width, height int) []ink.Line {
 // standing says how far the deciding has come.
 func (c *changePage) standing() ink.Line {
 	switch undecided := c.undecided(); {
+	case c.review == nil && c.run.Running:
+		return nil
 	case c.review == nil:
 		return ink.Faint.Of("not reviewed")
 	case !c.review.Latest:

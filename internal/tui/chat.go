@@ -32,8 +32,9 @@ func (p *chatPane) rebuild() {
 	p.cards = nil
 	for _, e := range p.page.chat {
 		p.cards = append(p.cards, &card{
-			title: dotted(ink.Bold.Of("You asked"), ink.Cyan.Of(where(e.Place))), note: ink.Faint.Of(ago(e.Asked)),
-			body: func(width int) []ink.Line { return drawExchange(e, width) },
+			title: dotted(ink.Bold.Of("You asked"), ink.Cyan.Of(where(e.Place))),
+			note:  dotted(tag(e.Outdated, ink.Yellow, "of an earlier commit"), ink.Faint.Of(ago(e.Asked))),
+			body:  func(width int) []ink.Line { return drawExchange(e, width) },
 		})
 	}
 }
@@ -58,7 +59,7 @@ func (p *chatPane) keys() []group {
 	i, has := p.list.at()
 	return []group{{"Chat", []binding{
 		key("i enter", "ask", func() { c.compose(subject{Kind: question}) }),
-		key("f", "ask about the same lines", func() { c.compose(subject{Kind: question, Place: c.chat[i].Place}) }).when(has && c.chat[i].Place.Path != ""),
+		key("f", "ask about the same lines", func() { c.compose(subject{Kind: question, Place: c.chat[i].Place}) }).when(has && c.chat[i].Place.Path != "" && !c.chat[i].Outdated),
 		key("x", "stop waiting", func() { c.app.bench.CancelQuestion(c.change.ID) }).when(c.awaitsAnswer()),
 	}}, p.list.keys()}
 }
@@ -66,7 +67,7 @@ func (p *chatPane) keys() []group {
 func (p *chatPane) view(width, height int) []ink.Line {
 	rows := ink.Hang(ink.Space(1), p.list.view(width-4, height-2))
 	if len(rows) == 0 {
-		rows = empty("No questions yet", "Press i to ask about the change, or i on a line of the diff to ask about that.", width-2, height-2)
+		rows = empty("No questions yet", "Press i to ask about the change,\nor i on a line of the diff to ask about that.", width-2, height-2)
 	}
 	return framed(ink.Box{Title: ink.Bold.Of("Chat"), Note: ink.Faint.Of("never posted"), Foot: p.list.more()}, rows, width, height)
 }

@@ -92,6 +92,11 @@ func (p *diffPane) readFiles() {
 
 func (p *diffPane) file() *changedFile { return p.files[p.current] }
 
+// isSplit is false for a file that has only one side, which may as well have the whole width.
+func (p *diffPane) isSplit() bool {
+	return p.split && p.file().Status != diff.Added && p.file().Status != diff.Deleted
+}
+
 func (p *diffPane) indexOf(path string) int {
 	return slices.IndexFunc(p.files, func(f *changedFile) bool { return f.Path == path })
 }
@@ -139,7 +144,7 @@ func (p *diffPane) layout() {
 			p.items = append(p.items, under[pair.Right]...)
 		}
 	}
-	if p.split {
+	if p.isSplit() {
 		for _, pair := range view.Split {
 			add(pair)
 		}

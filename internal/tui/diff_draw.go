@@ -62,7 +62,7 @@ func (p *diffPane) draw(i, width int, selected bool) []ink.Line {
 	if selected {
 		pen.cursor = p.row()
 	}
-	if !p.split || it.Left != nil && it.Left.Kind == diffview.Gap {
+	if !p.isSplit() || it.Left != nil && it.Left.Kind == diffview.Gap {
 		return pen.draw(it.Left, width, diff.Old, diff.New)
 	}
 	half, left, right := width/2, pen, pen
@@ -107,12 +107,13 @@ func (pen rowPen) draw(row *diffview.Row, width int, sides ...diff.Side) []ink.L
 	case diffview.Gap:
 		sign = ink.Faint.Of(" ⋯ ")
 	}
-	gutter := ink.Space(1)
+	bar := ink.Space(1)
 	if line := row.On(pen.marked.Side); row == pen.cursor {
-		gutter, ground, numbers = ink.Accent.Of("▌"), ink.OnSelected, numbers|ink.Bold
+		bar, ground, numbers = ink.Accent.Of("▌"), ink.OnSelected, numbers|ink.Bold
 	} else if line > 0 && pen.marked.Line <= line && line <= pen.marked.EndLine {
-		gutter = ink.Accent.Of("┃")
+		bar = ink.Accent.Of("┃")
 	}
+	gutter := bar
 	for i, side := range sides {
 		gutter = ink.Join(gutter, numbers.Number(row.On(side), pen.digits+i))
 	}
@@ -131,16 +132,23 @@ func (pen rowPen) draw(row *diffview.Row, width int, sides ...diff.Side) []ink.L
 		}
 		code = append(code, style.Of(span.Text)...)
 	}
-	rows := ink.Hang(gutter, code.Mark(pen.search).Fold(width-gutter.Width()))
-	for i := range rows {
-		rows[i] = rows[i].Fit(width).On(ground)
+	return folded(code.Mark(pen.search), gutter, bar, ground, width)
+}
+
+// folded draws a line of code behind its gutter. The rows that continue it have only the bar, and an arrow.
+func folded(code, gutter, bar ink.Line, ground ink.Style, width int) []ink.Line {
+	rows := code.Fold(width - gutter.Width())
+	for i, row := range rows {
+		if i == 1 {
+			gutter = ink.Join(bar.Fit(gutter.Width()-2), ink.Faint.Of("↳ "))
+		}
+		rows[i] = ink.Join(gutter, row).Fit(width).On(ground)
 	}
 	return rows
 }
 
-// excerpt draws a place with a little of the diff around it, or nothing if the diff does not show it.
-func (p *diffPane) excerpt(at review.Place, width int) (rows []ink.Line) {
-	const around = 2
+// excerpt draws a place with some rows of the diff around it, or nothing if the diff does not show it.
+func (p *diffPane) excerpt(at review.Place, around, width int) (rows []ink.Line) {
 	i := p.indexOf(at.Path)
 	if i < 0 {
 		return nil

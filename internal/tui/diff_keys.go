@@ -22,31 +22,29 @@ func (p *diffPane) keys() []group {
 	if k != nil {
 		own = c.cardKeys(k)
 	}
-	// On a card, the footer is left to the card's own keys.
-	general := func(b binding) binding {
-		b.isQuiet = k != nil
-		return b
-	}
+	general := func(b binding) binding { return b.quietIf(k != nil) } // a card's own keys need the footer
 	return []group{{"Diff", slices.Concat(own, []binding{
 		key("n", "next match", func() { p.find(1) }).when(searching),
 		key("N", "previous", func() { p.find(-1) }).when(searching),
 		key("esc", "clear", func() { p.search, p.anchor = "", nil }).when(searching || p.anchor != nil),
 		key("c", "comment", func() { c.compose(subject{Kind: newComment, Place: at}) }).when(at.Line > 0),
-		key("i", "ask", func() { c.compose(subject{Kind: question, Place: at}) }).when(at.Line > 0),
+		key("i", "ask", func() { c.compose(subject{Kind: question, Place: at}) }).when(at.Line > 0).quietIf(k == nil),
 		key("v", "start or end a selection of lines", p.toggleAnchor).when(k == nil && at.Line > 0).quiet(),
 		general(key("space", "viewed", p.toggleViewed)),
 		general(key("t", "files", func() { p.tree.focused, p.tree.hidden = true, false })),
-		key("]", "next file", func() { p.turn(1) }).quiet(),
+		general(key("]", "next file", func() { p.turn(1) })),
 		key("[", "previous file", func() { p.turn(-1) }).quiet(),
 		key("}", "next changed lines or card", func() { p.hop(1) }).quiet(),
 		key("{", "previous changed lines or card", func() { p.hop(-1) }).quiet(),
 		key("/", "search all files", p.askForSearch).quiet(),
 		key("s", "split or unified", func() {
 			p.split, p.onLeft = !p.split, false
-			p.relayout()
+			if p.relayout(); p.split && !p.isSplit() {
+				c.app.say("This file has only one side. The others will be split.")
+			}
 		}).quiet(),
-		key("h left", "the old side of a split diff", func() { p.onLeft = true }).when(p.split).quiet(),
-		key("l right", "the new side", func() { p.onLeft = false }).when(p.split).quiet(),
+		key("h left", "the old side of a split diff", func() { p.onLeft = true }).when(p.isSplit()).quiet(),
+		key("l right", "the new side", func() { p.onLeft = false }).when(p.isSplit()).quiet(),
 		key("T", "hide or show the tree of a wide window", func() { p.tree.hidden = !p.tree.hidden }).quiet(),
 	})}, p.list.keys()}
 }

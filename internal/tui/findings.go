@@ -75,22 +75,32 @@ func (p *findingsPane) keys() []group {
 func (p *findingsPane) view(width, height int) []ink.Line {
 	c := p.page
 	if c.review == nil {
-		headline, next := "Not reviewed yet", "Press r to choose agents and start. Nothing is posted until you publish."
+		headline, next := "Not reviewed yet", "Press r to choose agents and start.\nNothing is posted until you publish."
 		if c.run.Running {
-			headline, next = "The review is running", "Its findings will appear here. Meanwhile, press 2 to read the diff."
+			headline, next = "The review is running", "Its findings will appear here.\nMeanwhile, press 2 to read the diff."
 		}
-		return framed(ink.Box{Title: ink.Bold.Of("Findings")}, empty(headline, next, width-2, height-2), width, height)
+		var rows []ink.Line
+		if c.app.notice.text == "" { // which says the same, but only until the next key
+			for _, text := range c.run.Problems {
+				rows = append(rows, ink.Hang(ink.Space(1), problem(text, width-4))...)
+			}
+		}
+		rows = append(rows, empty(headline, next, width-2, height-2-len(rows))...)
+		return framed(ink.Box{Title: ink.Bold.Of("Findings")}, rows, width, height)
 	}
 	index := func(width, height int) []ink.Line {
-		return framed(ink.Box{Title: ink.Bold.Of(c.review.Result.Headline()), Foot: p.list.more()}, p.list.view(width-2, height-2), width, height)
+		rows := p.list.view(width-2, height-2)
+		return framed(ink.Box{Title: ink.Bold.Of(c.review.Result.Headline()), Foot: p.list.more()}, rows, width, height)
 	}
-	if width >= wide {
+	if p.isWide() {
 		left := min(width*2/5, 64)
 		return ink.Beside(index(left, height), left, p.viewDetail(width-left, height))
 	}
-	top := min(p.list.count(), max(height/5, 1)) + 2
+	top := min(p.list.count(), max((height+2)/5, 1)) + 2
 	return append(index(width, top), p.viewDetail(width, height-top)...)
 }
+
+func (p *findingsPane) isWide() bool { return p.page.app.width >= wide }
 
 func (p *findingsPane) viewDetail(width, height int) []ink.Line {
 	box := ink.Box{Title: ink.Bold.Of("About this review"), Border: ink.Accent}
@@ -114,12 +124,24 @@ func (p *findingsPane) draw(i, width int, selected bool) []ink.Line {
 	if f.Decision == workbench.Rejected {
 		title = title.In(ink.Faint)
 	}
-	return []ink.Line{chosen(ink.Join(style.Of(mark+" "), severityOf(f.Severity).Fit(9), title), selected, width)}
+	start, rows := ink.Join(style.Of(mark+" "), severityOf(f.Severity).Fit(9)), []ink.Line{title}
+	if room := width - start.Width() - 2; p.isWide() {
+		rows = append(title.Wrap(room), ink.Faint.Of(where(f.Place)).ClipStart(room))
+	}
+	rows = ink.Hang(start, rows)
+	for i, row := range rows {
+		rows[i] = chosen(row, selected, width)
+	}
+	return rows
 }
 
 func (p *findingsPane) drawFinding(f workbench.Finding, width int) (rows []ink.Line) {
 	if !p.page.review.Outdated {
-		rows = p.page.diff.excerpt(f.Place, width)
+		around := 2
+		if p.isWide() {
+			around = max(p.page.app.height/7, around)
+		}
+		rows = p.page.diff.excerpt(f.Place, around, width)
 	}
 	if rows == nil && f.Quote != "" {
 		rows = snippet(f.Quote, f.Path, ink.Accent.Of("▌ "), ink.Plain, width)

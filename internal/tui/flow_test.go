@@ -95,6 +95,16 @@ func TestWhatIsPreviewedIsPosted(t *testing.T) {
 	}
 }
 
+func TestAPreviewOfAMovedRequestLeadsToTheRefresh(t *testing.T) {
+	t.Parallel()
+	bench, d := reviewed(t, workbenchtest.Setup{})
+	bench.Forge.Push(t, bench.Ref, map[string]string{"late.go": "package shop\n"})
+	d.press("a p")
+	d.sees("[3 Findings]", "press ctrl+r")
+	d.press("ctrl+r")
+	d.sees("It has moved")
+}
+
 func TestQuickKeysDecideOneFindingEach(t *testing.T) {
 	t.Parallel()
 	bench, d := reviewed(t, workbenchtest.Setup{})
@@ -105,6 +115,23 @@ func TestQuickKeysDecideOneFindingEach(t *testing.T) {
 	d.sees("✓ major", "✗ minor")
 	d.press("u j u +")
 	d.sees("✓ major", "✓ minor")
+}
+
+func TestTheListOfFindingsSaysWhenItHasMore(t *testing.T) {
+	t.Parallel()
+	_, d := reviewed(t, workbenchtest.Setup{})
+	d.resize(80, 14)
+	d.sees("─ ↓ more")
+	d.press("G")
+	d.lacks("─ ↓ more")
+}
+
+func TestANewFileIsNotSplit(t *testing.T) {
+	t.Parallel()
+	long := strings.Repeat("a", 60)
+	_, d := opened(t, workbenchtest.Setup{Proposal: forgetest.Proposal{Head: map[string]string{"a.txt": long + "\n" + long + long + "\n"}}})
+	d.press("2 s")
+	d.sees("1 + "+long, "↳ aaa", "only one side")
 }
 
 func TestDecidingInTheDiff(t *testing.T) {
@@ -226,6 +253,8 @@ func TestAFailedReviewSaysWhy(t *testing.T) {
 	d.press("r enter")
 	d.waits()
 	d.sees("✗", "hint:", "not reviewed")
+	d.press("2 3")
+	d.sees("✗", "hint:", "Press r")
 }
 
 func TestApproving(t *testing.T) {

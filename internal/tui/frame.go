@@ -71,8 +71,11 @@ func (a *app) header() ink.Line {
 }
 
 func (a *app) footer() ink.Line {
+	if a.dialog != nil { // it shows its own keys
+		return nil
+	}
 	var help ink.Line
-	if a.dialog == nil && a.form == nil {
+	if a.form == nil {
 		help = hint("?", "help")
 	}
 	keys := hints(a.keys(), a.width-help.Width()-5)

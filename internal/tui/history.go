@@ -38,7 +38,7 @@ func (p *historyPane) keys() []group {
 func (p *historyPane) view(width, height int) []ink.Line {
 	rows := p.list.view(width-2, height-2)
 	if rows == nil {
-		rows = empty("No reviews yet", "Press r to start one. Those of `airlock review` are listed here too.", width-2, height-2)
+		rows = empty("No reviews yet", "Press r to start one.\nThose of `airlock review` are listed here too.", width-2, height-2)
 	}
 	return framed(ink.Box{Title: ink.Bold.Of("Reviews"), Foot: p.list.position()}, rows, width, height)
 }

@@ -26,8 +26,10 @@ type group struct {
 
 func key(names, does string, run func()) binding { return binding{names: names, does: does, run: run} }
 
-func (b binding) quiet() binding {
-	b.isQuiet = true
+func (b binding) quiet() binding { return b.quietIf(true) }
+
+func (b binding) quietIf(is bool) binding {
+	b.isQuiet = is
 	return b
 }
 

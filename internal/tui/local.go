@@ -66,7 +66,7 @@ func (p *localPage) view(width, height int) []ink.Line {
 	if rows == nil && p.filter != "" {
 		rows = empty("Nothing matches", "Press esc to clear the filter.", width-2, height-2)
 	} else if rows == nil {
-		rows = empty("No local work", "Start airlock in a clone that has a branch or uncommitted changes.", width-2, height-2)
+		rows = empty("No local work", "Start airlock in a clone\nthat has a branch or uncommitted changes.", width-2, height-2)
 	}
 	box := ink.Box{Title: ink.Bold.Of("Local work"), Note: tag(p.filter != "", ink.Yellow, "/ "+p.filter), Foot: p.list.position()}
 	return framed(box, rows, width, height)

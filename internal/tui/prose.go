@@ -75,9 +75,7 @@ func styleOf(kind syntax.Kind) ink.Style {
 func snippet(code, path string, sign ink.Line, ground ink.Style, width int) (rows []ink.Line) {
 	lexer := syntax.ForFile(path)
 	for _, line := range ink.Lines(strings.TrimSuffix(code, "\n")) {
-		for _, row := range ink.Hang(sign, coloured(&lexer, line).Fold(width-sign.Width())) {
-			rows = append(rows, row.Fit(width).On(ground))
-		}
+		rows = append(rows, folded(coloured(&lexer, line), sign, nil, ground, width)...)
 	}
 	return rows
 }

@@ -28,13 +28,18 @@ func (p *publishPage) enter() {
 	a, id, mode := p.change.app, p.change.change.ID, p.mode
 	p.pager = newPager(p.draw)
 	load(a, &p.source, "Asking the forge", func(ctx context.Context) (*workbench.Preview, error) { return a.bench.Preview(ctx, id, mode) },
-		func(preview *workbench.Preview) { p.preview = preview })
+		func(preview *workbench.Preview) {
+			if p.preview = preview; a.top() == p && errors.Is(p.source.err, workbench.ErrMoved) { // trying again cannot help
+				a.back()
+				a.fail(p.source.err)
+			}
+		})
 }
 
 func (p *publishPage) hasPosts() bool { return p.source.ready() && len(p.preview.Posts) > 0 }
 
 func (p *publishPage) keys() []group {
-	other, does, instead := workbench.Immediate, "publish the draft", "at once instead"
+	other, does, instead := workbench.Immediate, "post as a draft", "at once instead"
 	if p.mode == workbench.Immediate {
 		other, does, instead = workbench.Draft, "publish now", "as a draft instead"
 	}
@@ -73,14 +78,8 @@ func (p *publishPage) publish() {
 
 // report says how a write to the forge went.
 func (a *app) report(success string, err error) {
-	switch {
-	case errors.Is(err, workbench.ErrMoved):
-		cause, _, _ := strings.Cut(err.Error(), "\nhint: ")
-		a.fail(errors.New(cause + "\nhint: press ctrl+r on the change to see the new commit"))
-	case err != nil:
+	if a.say(success); err != nil {
 		a.fail(err)
-	default:
-		a.say(success)
 	}
 }
 

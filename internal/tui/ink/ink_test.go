@@ -72,3 +72,11 @@ func FuzzLayout(f *testing.F) {
 	f.Add("a 日本 \x1b]8;;x\a e\u0301", uint8(3))
 	f.Fuzz(func(t *testing.T, text string, extra uint8) { checkLayout(t, text, 4+int(extra)) })
 }
+
+func TestFoldBreaksAtALateSpaceOnly(t *testing.T) {
+	for text, want := range map[string]string{"return a + bcd": "return a + ", "  abcdefghijklm": "  abcdefghij"} {
+		if got := Plain.Of(text).Fold(12)[0].String(); got != want {
+			t.Errorf("the first row of %q is %q, want %q", text, got, want)
+		}
+	}
+}

@@ -7,19 +7,19 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-// Fold breaks a line wherever a row is full, as suits code.
-func (l Line) Fold(width int) []Line { return l.rows(width, false) }
+// Fold breaks a line after a space only if the row is nearly full, as suits code.
+func (l Line) Fold(width int) []Line { return l.rows(width, width*3/4) }
 
 // Wrap breaks a line after a space, where there is one.
-func (l Line) Wrap(width int) []Line { return l.rows(width, true) }
+func (l Line) Wrap(width int) []Line { return l.rows(width, 0) }
 
-func (l Line) rows(width int, atSpaces bool) (rows []Line) {
+func (l Line) rows(width, shortest int) (rows []Line) {
 	width = max(width, 2) // or a wide character would never fit
 	l = slices.Clone(l)
 	for left := l.Width(); left > width; {
-		cells := width
-		if atSpaces {
-			cells = l.lastBreak(width)
+		cells := l.lastBreak(width)
+		if cells < shortest {
+			cells = width
 		}
 		var row Line
 		row, l = l.cutInPlace(cells)
