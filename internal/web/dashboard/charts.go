@@ -58,7 +58,7 @@ func (s summary) series(name string, tone web.Tone, value func(store.Tally) floa
 }
 
 func (s summary) chart(title string, format func(float64) string, series ...web.Series) web.Chart {
-	return web.Chart{Title: title, Labels: s.dates("2 Jan"), Series: series, Format: format}
+	return web.Chart{Title: title, Labels: s.dates("Jan 2"), Series: series, Format: format}
 }
 
 func count(t store.Tally) float64 { return float64(t.Count) }

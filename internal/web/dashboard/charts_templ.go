@@ -79,7 +79,7 @@ func chartsPage(f filter, s summary) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = web.Heading("Charts", "Volume, acceptance, cost and latency. Days are UTC's.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = web.Heading("Charts", "Volume, acceptance, cost and latency, by UTC day.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

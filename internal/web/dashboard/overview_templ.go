@@ -69,7 +69,7 @@ func overviewPage(notes []string, hasRepositories bool, s summary, runs []desk.R
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = web.Figure("Waiting for approval", web.Number(s.Backlog.PendingActions), "/inbox").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = web.Figure("In the inbox", web.Number(s.Backlog.PendingActions), "/inbox").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

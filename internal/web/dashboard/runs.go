@@ -3,7 +3,6 @@ package dashboard
 import (
 	"cmp"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/airlock/airlock/internal/desk"
@@ -72,13 +71,6 @@ func retry(w http.ResponseWriter, r *http.Request) error {
 }
 
 // reasonOf is the start of a run's reason, for one line.
-func reasonOf(run desk.Run) string {
-	if first, _, _ := strings.Cut(run.Reason, "\n"); first != "" {
-		return " · " + web.Text(first)
-	}
-	return ""
-}
-
 // A span is a stage's place in the timeline, as shares of the whole.
 type span struct {
 	store.Stage
