@@ -49,7 +49,7 @@ func TestTheDemo(t *testing.T) {
 	demo := browser.Launch(t, w, "demo")
 	d := demoTour{browser.New(t), t, demo.Origin}
 	d.Open(demo.Link)
-	d.stop("overview", "Waiting for approval")
+	d.stop("overview", "In the inbox")
 	d.tourGuard()
 	d.tourDashboard()
 	d.tourReview()
@@ -73,7 +73,7 @@ func (d demoTour) tourDashboard() {
 	d.visit("charts", "/charts", "Cost")
 	d.Open(d.origin + "/runs?kind=triage")
 	d.follow("a.title")
-	d.stop("run-triage", "Timeline")
+	d.stop("run-triage", "demo/test-model")
 
 	d.visit("failed", "/failed", "Lock the stock row")
 	d.Press("jr")
@@ -82,10 +82,10 @@ func (d demoTour) tourDashboard() {
 	d.stop("run-review", "Two checkouts can deadlock")
 
 	d.visit("inbox", "/inbox", "injection suspected")
-	label := d.Text(".action code")
-	d.Press("ja")
+	label := d.Text(".action b + code")
+	d.Click(".action:has(b + code) .decide .primary")
 	d.WaitText("applied")
-	d.follow(".case > header a[target]")
+	d.follow(".case:has([data-done]) > header a[target]")
 	d.stop("forge", "on the demo's forge")
 	if badges := d.Text(".heading"); !strings.Contains(badges, label) {
 		d.t.Errorf("after approving the label %q, the forge shows %q", label, badges)

@@ -41,6 +41,7 @@ const (
 	maintainerToken = "FAKE-token-of-the-maintainer"
 	webhookSecret   = "FAKE-webhook-secret-of-the-demo"
 	tokenVariable   = "DEMO_FORGE_TOKEN"
+	keyVariable     = "DEMO_MODEL_KEY"
 )
 
 // A Demo is a running server, and all that it talks to.
@@ -108,11 +109,10 @@ func (d *Demo) start(ctx context.Context) (err error) {
 func (d *Demo) newUser(token string) (user reviewer.Options, err error) {
 	home := d.scratch.TempDir()
 	user.Paths = config.Paths{Home: home, Config: filepath.Join(home, "config.toml"), State: filepath.Join(home, "state"), Cache: filepath.Join(home, "cache")}
-	environment := map[string]string{
-		tokenVariable: token, access.WebhookVariable(config.GitHub): webhookSecret, "ANTHROPIC_API_KEY": llmtest.Key, "ANTHROPIC_BASE_URL": d.modelURL,
-	}
+	environment := map[string]string{tokenVariable: token, access.WebhookVariable(config.GitHub): webhookSecret, keyVariable: llmtest.Key}
 	user.Getenv = func(name string) string { return environment[name] }
 	settings := fmt.Appendf(nil, "%s\n[forge.demo]\nkind = %q\nurl = %q\ntoken_env = %q\n", settingsFile, config.GitHub, d.forge.URL, tokenVariable)
+	settings = fmt.Appendf(settings, "\n[provider.demo]\nkind = 'anthropic'\ncontext = 200000\nurl = %q\nkey_env = %q\n", d.modelURL, keyVariable)
 	if err := os.WriteFile(user.Paths.Config, settings, statefile.FileMode); err != nil {
 		return user, err
 	}

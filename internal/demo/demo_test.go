@@ -80,6 +80,9 @@ func checkStory(t *testing.T, d *Demo) {
 	}
 	var failed []string
 	for _, run := range runs {
+		if strings.Contains(run.Reason, "Incomplete") {
+			t.Errorf("%s: %s", run.Title, run.Reason)
+		}
 		if run.State == store.Failed {
 			failed = append(failed, run.Title)
 		}
@@ -108,6 +111,7 @@ func checkPages(t *testing.T, d *Demo) {
 		{"GET", "/review/projects", 200, repository},
 		{"GET", reviewing.PathOf("https://forge.example/acme/widgets/pull/1"), 403, elsewhere},
 		{"GET", reviewing.PathOf(d.forge.URL + "@forge.example/acme/widgets/pull/1"), 403, elsewhere},
+		{"GET", web.Query("/review", "project", d.forge.URL+"/acme/archived"), 403, elsewhere},
 		{"GET", reviewing.PathOf("main"), 403, elsewhere},
 		{"GET", "/review/projects?instance=" + url.QueryEscape("https://forge.example"), 403, elsewhere},
 		{"POST", "/guard/settings", 403, "cannot be changed"},

@@ -17,7 +17,7 @@ import (
 )
 
 // Banner stands above every page.
-const Banner = "This is a demo, with sample data and a scripted model. Nothing leaves this machine, and nothing is kept."
+const Banner = "A demo, with sample data and a scripted model. Nothing leaves this machine or is kept."
 
 const reviewPath = "/review"
 
@@ -66,7 +66,8 @@ func (d *Demo) confine(r *http.Request) error {
 	}
 	for _, field := range []string{"id", "project", "instance"} {
 		target := strings.TrimSpace(r.FormValue(field))
-		if target != "" && !strings.HasPrefix(target+"/", d.forge.URL+"/") && !strings.HasPrefix(target, repository+"#") {
+		isSample := target == d.forge.URL || strings.HasPrefix(target+"/", d.Project()+"/") || strings.HasPrefix(target, repository+"#")
+		if target != "" && !isSample {
 			return refuse("the demo shows only its own sample project\nhint: for your own code, run `airlock gui`")
 		}
 	}
