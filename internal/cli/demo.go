@@ -38,7 +38,7 @@ leaves nothing behind. The first line of the output is a link that lets one brow
 		if err != nil {
 			return err
 		} else if *inTerminal {
-			return errors.Join(tui.Run(ctx, d.Reviewing, d.Project()), d.Close())
+			return errors.Join(tui.RunLabelled(ctx, d.Reviewing, d.Project(), "sample data, scripted model"), d.Close())
 		}
 		return errors.Join(d.Serve(ctx, launch()), d.Close())
 	}
