@@ -21,7 +21,7 @@ func (a *attempt) apply(ctx context.Context, s site) error {
 	if err != nil {
 		return err
 	} else if len(approved) == 0 {
-		return done("An earlier run has seen to it.")
+		return skipped("An earlier run has seen to it.")
 	}
 	a.progress.setTitle(approved[0].Title)
 	tracker := action.Tracker{Client: s.client, Self: s.self}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/llm"
 )
 
@@ -69,4 +70,15 @@ func Query(path string, pairs ...string) string {
 		}
 	}
 	return strings.TrimSuffix(path+"?"+values.Encode(), "?")
+}
+
+// SeverityTone is the colour of a review's finding.
+func SeverityTone(severity config.Severity) Tone {
+	switch {
+	case severity >= config.Major:
+		return Bad
+	case severity == config.Minor:
+		return Warn
+	}
+	return Info
 }

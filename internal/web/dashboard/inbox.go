@@ -32,8 +32,7 @@ func inbox(w http.ResponseWriter, r *http.Request) error {
 func showAction(w http.ResponseWriter, r *http.Request) error { return answerWithAction(w, r, nil) }
 
 func approve(w http.ResponseWriter, r *http.Request) error {
-	// Browsers send a text area's lines with CRLF.
-	edit := action.Edit{Text: strings.ReplaceAll(r.PostFormValue("text"), "\r\n", "\n"), Assignee: r.PostFormValue("assignee")}
+	edit := action.Edit{Text: web.Typed(r, "text"), Assignee: r.PostFormValue("assignee")}
 	for line := range strings.Lines(r.PostFormValue("labels")) {
 		if label := strings.TrimSpace(line); label != "" {
 			edit.Labels = append(edit.Labels, label)

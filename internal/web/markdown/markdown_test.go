@@ -32,6 +32,7 @@ func note(text string) string { return ` <span class="md-note">` + text + "</spa
 
 func TestRender(t *testing.T) {
 	for _, tt := range []struct{ name, text, want string }{
+		{"small print", "<sub>by *us*</sub>", `<p class="muted small">by <em>us</em></p>`},
 		{"formatting", "# A {#id}\r\n*b* **c**\r\n~~d~~ `<e>`", "<h3>A {#id}</h3><p><em>b</em> <strong>c</strong><br>\n<del>d</del> <code>&lt;e&gt;</code></p>"},
 		{"lists", "3. a\n\n- [x] b\n- [ ] c", "<ol start=\"3\"><li>a\n</li></ol><ul><li class=\"md-task\">☑ b\n</li><li class=\"md-task\">☐ c\n</li></ul>"},
 		{"comment", "<!-- a -->", `<pre class="md-raw"><code>&lt;!-- a --&gt;</code></pre>`},

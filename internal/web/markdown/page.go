@@ -138,9 +138,19 @@ func (p *page) node(node ast.Node) {
 func (p *page) paragraph(n *ast.Paragraph) {
 	if list, ok := n.Parent().Parent().(*ast.List); ok && list.IsTight {
 		p.wrap("", n, "\n")
+	} else if first, last := n.FirstChild(), n.LastChild(); p.isTag(first, "<sub>") && p.isTag(last, "</sub>") {
+		// Small print, such as airlock's own footers.
+		n.RemoveChild(first)
+		n.RemoveChild(last)
+		p.wrap(`<p class="muted small">`, n, "</p>")
 	} else {
 		p.wrap("<p>", n, "</p>")
 	}
+}
+
+func (p *page) isTag(n ast.Node, tag string) bool {
+	raw, ok := n.(*ast.RawHTML)
+	return ok && raw.Value.Str(p.source) == tag
 }
 
 // item draws a task's box as a character, so that no form control comes from the text.

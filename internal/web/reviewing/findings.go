@@ -6,7 +6,6 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/review"
 	"github.com/airlock/airlock/internal/web"
 	"github.com/airlock/airlock/internal/workbench"
@@ -42,16 +41,6 @@ func (s *state) findingPath(action string, f workbench.Finding, pairs ...string)
 // smallPrint leaves out what the header says already.
 func (s *state) smallPrint(result *review.Result) []string {
 	return slices.DeleteFunc(slices.Concat(result.Omissions(), result.Notes), func(note string) bool { return slices.Contains(s.Warnings, note) })
-}
-
-func severityTone(severity config.Severity) web.Tone {
-	switch {
-	case severity >= config.Major:
-		return web.Bad
-	case severity == config.Minor:
-		return web.Warn
-	}
-	return web.Info
 }
 
 func (s *state) namedFinding(r *http.Request) (workbench.Finding, error) {
