@@ -83,12 +83,13 @@ func (a *app) openChange(id string, failed func(error)) {
 				return
 			}
 			c, known := a.changes[s.change.ID]
-			if !known {
+			switch {
+			case !known:
 				c = newChangePage(a, s)
 				a.changes[s.change.ID] = c
-			} else if c.change.Local { // its files may have been edited since
+			case c.change.Local: // its files may have been edited since
 				c.refresh()
-			} else {
+			default:
 				c.reload(nil)
 			}
 			if own, ok := from.(*requestsPage); !c.change.Local && (!ok || own.project.ID != c.change.Project.ID) {
