@@ -28,7 +28,7 @@ var rows = [][]string{
 	{"server/api", "server/telemetry", "server/signin"},
 	{"web/dashboard", "web/reviewing", "web/guarding", "web/guarding/sample", "web/local"},
 	{"server/gate", "web", "web/markdown", "tui/ink", "diffview"},
-	{"desk", "web/shield", "syntax/unseen"},
+	{"desk", "web/shield"},
 	{"bot", "workbench", "triage/preview"},
 	{"doctor", "mcp/wrap", "audit/report", "claudeguard", "stats"},
 	{"agent/hook", "agent/install", "reviewer", "audit/survey", "rules"},
@@ -47,7 +47,7 @@ var rows = [][]string{
 	// Settings and text.
 	{"config", "session", "outbound", "mcp/proxy/wire", "mcp/tools/page", "mcp/tools/allowed"},
 	{"screen", "search", "command", "syntax"},
-	{"text/markup", "text/phrase", "text/learned", "shell"},
+	{"text/markup", "text/phrase", "text/learned", "text/unseen", "shell"},
 	// The ground.
 	{"text/word", "secret", "address", "atomicfile", "statefile", "textfile", "diff", "sarif", "jsonedit", "agent/jsonstrings", "audit/tree", "plugin", "filekind", "text/tangle", "fixture"},
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/airlock/airlock/internal/llm"
 	"github.com/airlock/airlock/internal/secret"
 	"github.com/airlock/airlock/internal/store"
+	"github.com/airlock/airlock/internal/text/word"
 )
 
 // progress is what an attempt shows of itself while it goes on.
@@ -23,7 +24,7 @@ func (p *progress) setTitle(title string) {
 	const longestTitle = 300
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.title = llm.Cut(secret.Mask(title), longestTitle)
+	p.title = word.Clip(secret.Mask(title), longestTitle)
 }
 
 // start begins a stage. All that an attempt spends is spent in one.

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/airlock/airlock/internal/llm"
 	"github.com/airlock/airlock/internal/syntax"
-	"github.com/airlock/airlock/internal/syntax/unseen"
+	"github.com/airlock/airlock/internal/text/unseen"
+	"github.com/airlock/airlock/internal/text/word"
 )
 
 const (
@@ -56,7 +56,7 @@ func (r *Row) Spans() []Span {
 	if r.Kind == Gap {
 		return []Span{{Text: counted(r.Skipped, "unchanged line"), Mark: Note}}
 	}
-	shown := llm.Cut(r.Text, longestLine)
+	shown := word.Clip(r.Text, longestLine)
 	code, endsInReturn := strings.CutSuffix(shown, "\r")
 	changes := r.changes()
 	var room [32]syntax.Span

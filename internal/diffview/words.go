@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/airlock/airlock/internal/llm"
+	"github.com/airlock/airlock/internal/text/word"
 )
 
 // mostWords are compared one by one. If more lie between the first and last difference, all of them count as changed.
@@ -36,7 +36,7 @@ func (r *Row) changes() stretches {
 	if r.partner == nil {
 		return nil
 	}
-	own, other := llm.Cut(r.Text, longestLine), llm.Cut(r.partner.Text, longestLine)
+	own, other := word.Clip(r.Text, longestLine), word.Clip(r.partner.Text, longestLine)
 	// Both rows must compare in the same direction, or they could settle on different common words.
 	if r.Kind == Removed {
 		removed, _ := compare(own, other)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/airlock/airlock/internal/llm"
 	"github.com/airlock/airlock/internal/store"
+	"github.com/airlock/airlock/internal/text/word"
 )
 
 const (
@@ -43,7 +44,7 @@ func (r *Repository) embed(ctx context.Context, issues []store.IndexedIssue, sha
 	}
 	texts := make([]string, len(issues))
 	for i, issue := range issues {
-		texts[i] = llm.Cut(issue.Title+"\n\n"+issue.Body, longestEmbedded)
+		texts[i] = word.Clip(issue.Title+"\n\n"+issue.Body, longestEmbedded)
 	}
 	ctx, cancel := context.WithTimeout(ctx, embedTimeout)
 	defer cancel()

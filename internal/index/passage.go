@@ -3,7 +3,7 @@ package index
 import (
 	"strings"
 
-	"github.com/airlock/airlock/internal/llm"
+	"github.com/airlock/airlock/internal/text/word"
 )
 
 const (
@@ -25,7 +25,7 @@ type Passage struct {
 func passages(content string) (found []Passage) {
 	var start, end, first, number int
 	finish := func() {
-		if text := strings.TrimRight(llm.Cut(content[start:end], longestPassage), " \t\n"); text != "" {
+		if text := strings.TrimRight(word.Clip(content[start:end], longestPassage), " \t\n"); text != "" {
 			found = append(found, Passage{Line: first, Text: text})
 		}
 		start = end

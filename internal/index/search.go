@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"github.com/airlock/airlock/internal/filekind"
-	"github.com/airlock/airlock/internal/llm"
+	"github.com/airlock/airlock/internal/text/word"
 )
 
 const (
@@ -42,7 +42,7 @@ type Hit struct {
 
 // Search returns up to 100 issues and files that have some of the query's words, the best first.
 func (r *Repository) Search(ctx context.Context, query string, most int) ([]Hit, error) {
-	query, most = llm.Cut(query, longestTitle), withinResults(most)
+	query, most = word.Clip(query, longestTitle), withinResults(most)
 	var ranked []Match
 	var found ranking
 	err := r.shelf().issues.use(ctx, func(s *issueSet) {
@@ -104,5 +104,5 @@ func excerpt(text, query string) (best string, skipped int) {
 	if len(best) > longestExcerpt {
 		shown = shown[max(0, slices.IndexFunc(shown, func(word string) bool { return weight(word) > 0 })-lead):]
 	}
-	return llm.Cut(strings.Join(shown, " "), longestExcerpt), skipped
+	return word.Clip(strings.Join(shown, " "), longestExcerpt), skipped
 }

@@ -9,9 +9,9 @@ import (
 
 	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/forge"
-	"github.com/airlock/airlock/internal/llm"
 	"github.com/airlock/airlock/internal/secret"
 	"github.com/airlock/airlock/internal/store"
+	"github.com/airlock/airlock/internal/text/word"
 )
 
 const (
@@ -152,6 +152,6 @@ func indexed(issue forge.Issue) store.IndexedIssue {
 	labels := slices.DeleteFunc(slices.Sorted(slices.Values(issue.Labels)), func(label string) bool { return label == "" || strings.Contains(label, "\n") })
 	return store.IndexedIssue{
 		Number: issue.Number, Created: issue.Created.Truncate(time.Microsecond), Updated: issue.Updated, Open: issue.Open, Labels: labels,
-		Title: llm.Cut(secret.Mask(issue.Title), longestTitle), Body: llm.Cut(secret.Mask(issue.Body), longestBody),
+		Title: word.Clip(secret.Mask(issue.Title), longestTitle), Body: word.Clip(secret.Mask(issue.Body), longestBody),
 	}
 }

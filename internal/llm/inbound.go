@@ -11,6 +11,7 @@ import (
 
 	"github.com/airlock/airlock/internal/diff"
 	"github.com/airlock/airlock/internal/text/markup"
+	"github.com/airlock/airlock/internal/text/unseen"
 	"github.com/airlock/airlock/internal/text/word"
 	"github.com/airlock/airlock/screen"
 )
@@ -84,7 +85,7 @@ func (in *Inbound) Prose(label literal, text string, format screen.Format, limit
 		result = in.screener.Screen(shown, format)
 		text, flagged = result.Text, flagged || in.note(result, Detection{Source: string(label)}, nil)
 	}
-	return Quote{label: label, text: capped(Visible(strings.ReplaceAll(text, "\r\n", "\n")), limit), flagged: flagged}
+	return Quote{label: label, text: capped(unseen.Visible(strings.ReplaceAll(text, "\r\n", "\n")), limit), flagged: flagged}
 }
 
 func withoutHidden(text string, format screen.Format) string {
@@ -112,7 +113,7 @@ func withoutHidden(text string, format screen.Format) string {
 func (in *Inbound) Exact(label literal, text string, limit int) Quote {
 	text = capped(text, limit)
 	result := in.screener.Screen(text, screen.Plain)
-	return exactQuote(label, Visible(text), result, in.note(result, Detection{Source: string(label)}, nil))
+	return exactQuote(label, unseen.Visible(text), result, in.note(result, Detection{Source: string(label)}, nil))
 }
 
 // A Listing is numbered lines of one file.
@@ -130,7 +131,7 @@ func (in *Inbound) Code(label literal, listing Listing) Quote {
 	heading := strings.ReplaceAll(strings.TrimSpace(listing.Path+" "+listing.About), "\n", "⟨U+000A⟩")
 	var plain, shown strings.Builder
 	plain.WriteString(heading + "\n\n")
-	shown.WriteString("=== " + Visible(heading) + "\n")
+	shown.WriteString("=== " + unseen.Visible(heading) + "\n")
 	starts, next := make([]int, len(listing.Lines)), 0
 	for i, line := range listing.Lines {
 		if line.New > next && next > 0 {
@@ -144,7 +145,7 @@ func (in *Inbound) Code(label literal, listing Listing) Quote {
 		plain.WriteString(line.Text)
 		plain.WriteByte('\n')
 		shown.WriteString(gutter(line))
-		shown.WriteString(Visible(strings.TrimSuffix(line.Text, "\r")))
+		shown.WriteString(unseen.Visible(strings.TrimSuffix(line.Text, "\r")))
 		shown.WriteByte('\n')
 	}
 	result := in.screener.Screen(plain.String(), screen.Plain)
@@ -225,7 +226,7 @@ func (in *Inbound) Detections() []Detection {
 
 // capped says so when it cuts: a model that does not know invents the rest.
 func capped(text string, limit int) string {
-	if kept := Cut(text, limit); len(kept) < len(text) {
+	if kept := word.Clip(text, limit); len(kept) < len(text) {
 		return fmt.Sprintf("%s\n[airlock cut %d more bytes]", kept, len(text)-len(kept))
 	}
 	return text

@@ -61,7 +61,7 @@ func checkQuotes(t interface{ Fatal(...any) }, text string, limit int) {
 			t.Fatal("a model would get ", []byte(quote.text))
 		}
 	}
-	if cut := Cut(text, limit); len(cut) > limit || len(cut) < min(limit-3, len(text)) || utf8.ValidString(text) && !utf8.ValidString(cut) {
+	if cut := word.Clip(text, limit); len(cut) > limit || len(cut) < min(limit-3, len(text)) || utf8.ValidString(text) && !utf8.ValidString(cut) {
 		t.Fatal("the cut is ", []byte(cut))
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/llm"
 	"github.com/airlock/airlock/internal/llm/catalog"
+	"github.com/airlock/airlock/internal/text/word"
 	"github.com/airlock/airlock/screen"
 )
 
@@ -64,7 +65,7 @@ func Ask(ctx context.Context, model llm.Model, screener *screen.Screener, text s
 	}
 	spaced := strings.Join(strings.Fields(text), " ")
 	for _, quote := range said.Quotes {
-		quote = llm.Cut(strings.Join(strings.Fields(quote), " "), longestQuote)
+		quote = word.Clip(strings.Join(strings.Fields(quote), " "), longestQuote)
 		if len(quote) >= shortestQuote && len(quotes) < mostQuotes && strings.Contains(spaced, quote) && !slices.Contains(quotes, quote) {
 			quotes = append(quotes, quote)
 		}

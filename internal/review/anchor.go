@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/airlock/airlock/internal/diff"
-	"github.com/airlock/airlock/internal/llm"
+	"github.com/airlock/airlock/internal/text/unseen"
 )
 
 // longestQuote is in lines. A longer one is anchored at its start.
@@ -35,7 +35,7 @@ func (v view) anchor() view {
 
 func (v view) place(path string) Place {
 	if !utf8.ValidString(path) { // JSON could not bring it back
-		path = llm.Visible(path)
+		path = unseen.Visible(path)
 	}
 	side := v.side()
 	return Place{Path: path, Side: side, Line: v[0].On(side), EndLine: v[len(v)-1].On(side), Code: v.code()}
@@ -46,7 +46,7 @@ func (v view) code() string { return hash(newHaystack(v).text) }
 func (v view) text() string {
 	texts := make([]string, len(v))
 	for i, line := range v {
-		texts[i] = llm.Visible(strings.TrimSuffix(line.Text, "\r"))
+		texts[i] = unseen.Visible(strings.TrimSuffix(line.Text, "\r"))
 	}
 	return strings.Join(texts, "\n")
 }

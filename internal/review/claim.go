@@ -15,6 +15,8 @@ import (
 	"github.com/airlock/airlock/internal/git"
 	"github.com/airlock/airlock/internal/llm"
 	"github.com/airlock/airlock/internal/secret"
+	"github.com/airlock/airlock/internal/text/unseen"
+	"github.com/airlock/airlock/internal/text/word"
 )
 
 // The limits of a finding's fields, in bytes.
@@ -55,7 +57,7 @@ func (r *run) substantiate(ctx context.Context, claims []claim, agentOf func(nam
 
 func (r *run) worded(agent, title, body string) Finding {
 	title = r.Filter.Plain(title).String()
-	if cut := llm.Cut(title, longestTitle); cut != title {
+	if cut := word.Clip(title, longestTitle); cut != title {
 		title = r.Filter.Plain(cut + "…").String()
 	}
 	return Finding{Agent: agent, Title: title, Body: r.cleaned(body, longestBody)}
@@ -64,13 +66,13 @@ func (r *run) worded(agent, title, body string) Finding {
 // cleaned filters before it cuts, because half a secret has no shape.
 func (r *run) cleaned(markdown string, limit int) string {
 	text, _ := r.Filter.Clean(strings.TrimSpace(markdown))
-	if cut := llm.Cut(text.String(), limit); cut != text.String() {
+	if cut := word.Clip(text.String(), limit); cut != text.String() {
 		text, _ = r.Filter.Clean(cut + "…")
 	}
 	return text.String()
 }
 
-func (r *run) shownCode(lines view) string { return llm.Cut(secret.Mask(lines.text()), longestCode) }
+func (r *run) shownCode(lines view) string { return word.Clip(secret.Mask(lines.text()), longestCode) }
 
 // pathOf forgives a diff's prefix, a line number and an old name.
 func (r *run) pathOf(written string) string {
@@ -84,7 +86,7 @@ func (r *run) pathOf(written string) string {
 		}
 	}
 	// A name with unseen characters was shown with them written out.
-	if i := slices.IndexFunc(r.files, func(f diff.File) bool { return llm.Visible(f.Path) == written || f.OldPath == name }); i >= 0 {
+	if i := slices.IndexFunc(r.files, func(f diff.File) bool { return unseen.Visible(f.Path) == written || f.OldPath == name }); i >= 0 {
 		return r.files[i].Path
 	}
 	return name

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/airlock/airlock/internal/llm"
+	"github.com/airlock/airlock/internal/text/word"
 )
 
 // This file puts a result into plain words, for every place that shows one.
@@ -19,7 +20,7 @@ func Count(n int, noun string) string {
 }
 
 // Short abbreviates a commit.
-func Short(commit string) string { return llm.Cut(commit, 8) }
+func Short(commit string) string { return word.Clip(commit, 8) }
 
 // Headline is the status in a few words.
 func (r *Result) Headline() string {

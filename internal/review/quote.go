@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/airlock/airlock/internal/llm"
+	"github.com/airlock/airlock/internal/text/unseen"
 )
 
 // squashed is a line without its white space, which models do not copy faithfully.
@@ -16,7 +16,7 @@ func squashed(text string) string {
 			return -1
 		}
 		return r
-	}, llm.Visible(strings.TrimSuffix(text, "\r")))
+	}, unseen.Visible(strings.TrimSuffix(text, "\r")))
 }
 
 // readings returns what a quote may mean, the most literal first. The last is only a part of it, if it skips lines.

@@ -11,11 +11,11 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/airlock/airlock/internal/config"
-	"github.com/airlock/airlock/internal/llm"
+	"github.com/airlock/airlock/internal/text/unseen"
 )
 
 // Text returns outside text with the characters named that would hide or reorder it. templ does the escaping.
-func Text(text string) string { return llm.Visible(text) }
+func Text(text string) string { return unseen.Visible(text) }
 
 // Sentence makes one of an error's message or hint.
 func Sentence(text string) string {

@@ -5,8 +5,9 @@ import (
 	"strings"
 
 	"github.com/airlock/airlock/internal/diff"
-	"github.com/airlock/airlock/internal/llm"
 	"github.com/airlock/airlock/internal/review"
+	"github.com/airlock/airlock/internal/text/unseen"
+	"github.com/airlock/airlock/internal/text/word"
 	"github.com/airlock/airlock/outbound"
 )
 
@@ -42,9 +43,9 @@ func (p *page) list(items []string, size int) {
 
 func (p *page) text() outbound.Text { return outbound.Join(p.blocks...) }
 
-func plain(text string) string { return outbound.Escape(llm.Cut(text, longestLine)) }
+func plain(text string) string { return outbound.Escape(word.Clip(text, longestLine)) }
 
-func code(text string) string { return outbound.Code(llm.Cut(llm.Visible(text), longestLine)) }
+func code(text string) string { return outbound.Code(word.Clip(unseen.Visible(text), longestLine)) }
 
 func heading(f review.Finding) string {
 	return fmt.Sprintf("**%s** (%s): %s", strings.ToUpper(f.Severity.String()[:1])+f.Severity.String()[1:], plain(f.Agent), plain(f.Title))
@@ -104,7 +105,7 @@ func (p *Publisher) summary(result *review.Result, overCap map[string]bool) outb
 	for _, note := range append(result.Omissions(), result.Notes...) {
 		notes = append(notes, plain(note))
 	}
-	page.add(llm.Cut(strings.Join(notes, " "), 2000))
+	page.add(word.Clip(strings.Join(notes, " "), 2000))
 	authors := "Written by a model (" + plain(result.Model) + ")"
 	if p.curation != nil {
 		authors += " and curated by a person"

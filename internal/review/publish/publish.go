@@ -13,8 +13,8 @@ import (
 	"github.com/airlock/airlock/internal/action"
 	"github.com/airlock/airlock/internal/diff"
 	"github.com/airlock/airlock/internal/forge"
-	"github.com/airlock/airlock/internal/llm"
 	"github.com/airlock/airlock/internal/review"
+	"github.com/airlock/airlock/internal/text/word"
 	"github.com/airlock/airlock/outbound"
 )
 
@@ -116,8 +116,8 @@ func (p *Publisher) refilter(result *review.Result) {
 		for i := range findings {
 			f := &findings[i]
 			body, _ := p.Filter.Clean(f.Body)
-			body, _ = p.Filter.Clean(llm.Cut(body.String(), LongestText))
-			f.Title, f.Body = llm.Cut(p.Filter.Plain(f.Title).String(), LongestTitle), body.String()
+			body, _ = p.Filter.Clean(word.Clip(body.String(), LongestText))
+			f.Title, f.Body = word.Clip(p.Filter.Plain(f.Title).String(), LongestTitle), body.String()
 			if len(f.Suggestion) > LongestText {
 				f.Suggestion = ""
 			}

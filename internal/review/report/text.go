@@ -14,6 +14,7 @@ import (
 	"github.com/airlock/airlock/internal/diff"
 	"github.com/airlock/airlock/internal/llm"
 	"github.com/airlock/airlock/internal/review"
+	"github.com/airlock/airlock/internal/text/unseen"
 )
 
 // Style says what a terminal can do.
@@ -25,7 +26,7 @@ type Style struct {
 
 // Inert returns one line that means nothing to a terminal or a CI runner.
 func Inert(text string) string {
-	text = strings.ReplaceAll(llm.Visible(text), "\n", "⏎")
+	text = strings.ReplaceAll(unseen.Visible(text), "\n", "⏎")
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "##[", "## ["), "##vso[", "## vso[")
 	if before, after, found := strings.Cut(text, "::"); found && strings.TrimSpace(before) == "" {
 		return before + `\::` + after

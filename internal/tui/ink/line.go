@@ -13,7 +13,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/airlock/airlock/internal/syntax/unseen"
+	"github.com/airlock/airlock/internal/text/unseen"
 )
 
 // A Line is one row of styled text. No method alters the line that it is called on.

@@ -9,7 +9,7 @@ import (
 	"github.com/yuin/goldmark/v2/text"
 	"golang.org/x/net/idna"
 
-	"github.com/airlock/airlock/internal/syntax/unseen"
+	"github.com/airlock/airlock/internal/text/unseen"
 )
 
 func (p *page) labelledLink(n *ast.Link) {

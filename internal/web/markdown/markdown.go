@@ -19,8 +19,8 @@ import (
 	"github.com/yuin/goldmark/v2/extension"
 	"github.com/yuin/goldmark/v2/parser"
 
-	"github.com/airlock/airlock/internal/llm"
 	"github.com/airlock/airlock/internal/text/tangle"
+	"github.com/airlock/airlock/internal/text/word"
 )
 
 const (
@@ -64,7 +64,7 @@ func formatted(text string) (html string, ok bool) {
 
 func unformatted(text string) string {
 	var p page
-	shown := llm.Cut(text, mostShown)
+	shown := word.Clip(text, mostShown)
 	p.rawBlock(shown)
 	if rest := len(text) - len(shown); rest > 0 {
 		p.element(`<p class="md-note">`, fmt.Sprintf("%d more bytes are not shown.", rest), "</p>")

@@ -11,8 +11,8 @@ import (
 	gfm "github.com/yuin/goldmark/v2/extension/ast"
 
 	"github.com/airlock/airlock/internal/syntax"
-	"github.com/airlock/airlock/internal/syntax/unseen"
 	"github.com/airlock/airlock/internal/text/tangle"
+	"github.com/airlock/airlock/internal/text/unseen"
 )
 
 // A page is the HTML of one text. The text enters it only through [page.text] and, as an address, [page.link].

@@ -1,15 +1,14 @@
-// Package unseen finds the characters that a screen must name instead of passing on:
+// Package unseen finds the characters that a screen or a prompt must name instead of passing on:
 // invisible, bidirectional and control characters, and bytes that are not UTF-8.
 package unseen
 
 import (
 	"unicode/utf8"
 
-	"github.com/airlock/airlock/internal/llm"
 	"github.com/airlock/airlock/internal/text/word"
 )
 
-// Cut splits text around its first run of unseen characters, and names the run as it is named to a model.
+// Cut splits text around its first run of unseen characters, and names the run as [Visible] does.
 // If there is none, before is all of text. Tabs and newlines are not unseen.
 func Cut(text string) (before, name, after string) {
 	start := span(text, false)
@@ -17,7 +16,7 @@ func Cut(text string) (before, name, after string) {
 		return text, "", ""
 	}
 	end := start + span(text[start:], true)
-	return text[:start], llm.Visible(text[start:end]), text[end:]
+	return text[:start], Visible(text[start:end]), text[end:]
 }
 
 // span measures the run of unseen characters, or of others, with which text begins.

@@ -1,4 +1,4 @@
-package llm
+package unseen
 
 import (
 	"fmt"
@@ -8,7 +8,7 @@ import (
 	"github.com/airlock/airlock/internal/text/word"
 )
 
-// Visible returns text as a model is shown it: unseen characters and bytes that are
+// Visible returns text as a person or a model is shown it: unseen characters and bytes that are
 // not UTF-8 are named. A long run is only counted, because it may spell an order.
 func Visible(text string) string {
 	if !strings.ContainsFunc(text, func(r rune) bool { return r == utf8.RuneError || word.IsUnseen(r) }) {
@@ -39,15 +39,4 @@ func Visible(text string) string {
 	}
 	endRun()
 	return shown.String()
-}
-
-// Cut returns at most limit bytes of text, ending on a character boundary.
-func Cut(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for back := 0; back < utf8.UTFMax-1 && limit > 0 && !utf8.RuneStart(text[limit]); back++ {
-		limit--
-	}
-	return text[:limit]
 }
