@@ -39,7 +39,7 @@ func (q Quote) Flagged() bool { return q.flagged }
 
 // Shortened returns the quote with at most limit bytes of its text, and a notice if that is not all.
 func (q Quote) Shortened(limit int) Quote {
-	q.text = capped(q.text, limit)
+	q.text = Capped(q.text, limit)
 	return q
 }
 
@@ -85,7 +85,7 @@ func (in *Inbound) Prose(label literal, text string, format screen.Format, limit
 		result = in.screener.Screen(shown, format)
 		text, flagged = result.Text, flagged || in.note(result, Detection{Source: string(label)}, nil)
 	}
-	return Quote{label: label, text: capped(unseen.Visible(strings.ReplaceAll(text, "\r\n", "\n")), limit), flagged: flagged}
+	return Quote{label: label, text: Capped(unseen.Visible(strings.ReplaceAll(text, "\r\n", "\n")), limit), flagged: flagged}
 }
 
 func withoutHidden(text string, format screen.Format) string {
@@ -111,7 +111,7 @@ func withoutHidden(text string, format screen.Format) string {
 
 // Exact quotes text of which nothing may be removed, such as file names or what a search found.
 func (in *Inbound) Exact(label literal, text string, limit int) Quote {
-	text = capped(text, limit)
+	text = Capped(text, limit)
 	result := in.screener.Screen(text, screen.Plain)
 	return exactQuote(label, unseen.Visible(text), result, in.note(result, Detection{Source: string(label)}, nil))
 }
@@ -224,8 +224,8 @@ func (in *Inbound) Detections() []Detection {
 	})
 }
 
-// capped says so when it cuts: a model that does not know invents the rest.
-func capped(text string, limit int) string {
+// Capped cuts text for a model to limit bytes, and says so: a model that does not know invents the rest.
+func Capped(text string, limit int) string {
 	if kept := word.Clip(text, limit); len(kept) < len(text) {
 		return fmt.Sprintf("%s\n[airlock cut %d more bytes]", kept, len(text)-len(kept))
 	}

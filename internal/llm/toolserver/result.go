@@ -3,13 +3,14 @@ package toolserver
 import (
 	"bytes"
 	jsonv1 "encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/airlock/airlock/internal/llm"
 )
 
 // resultText joins the parts of a result that a model can read, and names the others.
@@ -28,7 +29,7 @@ func resultText(result *mcp.CallToolResult) string {
 			parts = append(parts, string(structured))
 		}
 	}
-	return capped(strings.Join(parts, "\n"), maxResult)
+	return llm.Capped(strings.Join(parts, "\n"), maxResult)
 }
 
 // encode writes a value that the MCP library decoded, whose numbers would otherwise
@@ -50,13 +51,4 @@ func contentText(content mcp.Content) string {
 		}
 	}
 	return "[content that is not text was left out]"
-}
-
-// capped cuts text between characters, and says so.
-func capped(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	kept := strings.ToValidUTF8(text[:limit], "")
-	return fmt.Sprintf("%s\n[cut: %d more bytes]", kept, len(text)-len(kept))
 }

@@ -129,7 +129,7 @@ func TestResults(t *testing.T) {
 
 func TestALongResultIsCutBetweenCharacters(t *testing.T) {
 	text, err := toolThatReplies(t, textReply(strings.Repeat("€", maxResult))).Call(t.Context(), "{}")
-	if kept, note, _ := strings.Cut(text, "\n"); err != nil || len(kept) != maxResult/3*3 || !utf8.ValidString(kept) || !strings.HasPrefix(note, "[cut: ") {
+	if kept, note, _ := strings.Cut(text, "\n"); err != nil || len(kept) != maxResult/3*3 || !utf8.ValidString(kept) || !strings.HasPrefix(note, "[airlock cut ") {
 		t.Errorf("got %d bytes, %q, %v", len(kept), note, err)
 	}
 }

@@ -52,7 +52,7 @@ func (s *Server) listTools() error {
 				len(s.tools)+1, maxSchema>>10)
 		}
 		s.tools = append(s.tools, Tool{
-			ToolSpec: llm.ToolSpec{Name: toolName(s.name, offered.Name), Description: capped(offered.Description, maxDescription), Schema: schema},
+			ToolSpec: llm.ToolSpec{Name: toolName(s.name, offered.Name), Description: llm.Capped(offered.Description, maxDescription), Schema: schema},
 			Server:   s.name,
 			Call:     func(ctx context.Context, input string) (string, error) { return s.call(ctx, offered.Name, input) },
 		})
@@ -91,7 +91,7 @@ func (s *Server) call(ctx context.Context, tool, input string) (string, error) {
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case refused && s.life.Err() == nil && !errors.Is(err, mcp.ErrConnectionClosed):
-		return "", errors.New(capped(refusal.Message, maxResult))
+		return "", errors.New(llm.Capped(refusal.Message, maxResult))
 	}
 	s.end(fmt.Errorf("it ended, or sent something that is no MCP message of at most %d MiB\nhint: run its command by hand to see why", maxMessage>>20))
 	return "", s.stopped()
