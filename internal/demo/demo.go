@@ -84,6 +84,7 @@ func (d *Demo) Project() string { return d.forge.URL + "/" + repository }
 
 func (d *Demo) start(ctx context.Context) (err error) {
 	d.forge = forgetest.New(d.scratch, config.GitHub)
+	d.forge.OtherRepos = nil
 	d.forge.Logins = map[string]string{maintainerToken: maintainer}
 	d.forge.URL = fixture.Serve(d.scratch, d.forgeWithPages())
 	d.model = &model{story: d.story, closing: d.scratch.closing.Done()}

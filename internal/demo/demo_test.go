@@ -121,6 +121,9 @@ func checkPages(t *testing.T, d *Demo) {
 		pages.ServeHTTP(answer, web.WithSite(httptest.NewRequest(tt.method, tt.path, nil), web.Site{Banner: Banner}))
 		page, err := io.ReadAll(answer.Body)
 		must(t, err)
+		if strings.Contains(string(page), "acme/readable") {
+			t.Errorf("%s lists a project that the demo does not have", tt.path)
+		}
 		if answer.Code != tt.status || !strings.Contains(string(page), tt.shows) || !strings.Contains(string(page), Banner) {
 			t.Errorf("%s %s: want %d, %q and the banner, got %d:\n%s", tt.method, tt.path, tt.status, tt.shows, answer.Code, page)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"net/http"
+	"slices"
 )
 
 func (g gitHub) getRepo(*call) answer {
@@ -19,7 +20,7 @@ func (g gitHub) listUserRepos(c *call) answer {
 	if refusal := g.self(c); refusal.status != http.StatusOK {
 		return refusal
 	}
-	return page(c, []string{"acme/archived", "acme/readable", g.Repo}, func(name string) object {
+	return page(c, append(slices.Clone(g.OtherRepos), g.Repo), func(name string) object {
 		repo := g.showRepo(name)
 		repo["archived"] = name == "acme/archived"
 		repo["permissions"] = object{"admin": false, "pull": true, "push": g.members[c.login] && name != "acme/readable"}

@@ -26,7 +26,7 @@ func (g gitLab) showProject(path string) object {
 // listProjects lists what the user can only read, and archived projects, unless asked not to.
 func (g gitLab) listProjects(c *call) answer {
 	level, _ := strconv.Atoi(c.URL.Query().Get("min_access_level"))
-	return page(c, slices.DeleteFunc([]string{"acme/archived", "acme/readable", g.Repo}, func(path string) bool {
+	return page(c, slices.DeleteFunc(append(slices.Clone(g.OtherRepos), g.Repo), func(path string) bool {
 		return level > reporter && (path == "acme/readable" || !g.members[c.login]) || path == "acme/archived" && c.URL.Query().Get("archived") == "false"
 	}), g.showProject)
 }

@@ -38,6 +38,8 @@ type Server struct {
 	Token, ReadOnlyToken, AppToken string
 	// Logins gives the accounts of further tokens. Set it before the first request.
 	Logins map[string]string
+	// OtherRepos are listed beside Repo: at first one that is archived, and one that can only be read.
+	OtherRepos []string
 	// Repository is what git is served from.
 	Repository Repository
 	RepoID     int64
@@ -85,6 +87,8 @@ func Start(t fixture.Owner, kind config.ForgeKind) *Server {
 func New(t fixture.Owner, kind config.ForgeKind) *Server {
 	t.Helper()
 	s := &Server{
+		OtherRepos: []string{"acme/archived", "acme/readable"},
+
 		Repo: "acme/widgets", Token: "FAKE-token-that-writes", ReadOnlyToken: "FAKE-token-that-reads", AppToken: "FAKE-token-of-a-workflow",
 		Repository: NewRepository(t), kind: kind, api: http.NewServeMux(),
 		RepoID: targetProject, AppID: 4242, InstallationID: 77, Installed: time.Now().Add(-time.Hour), tokenLifetime: time.Hour,
