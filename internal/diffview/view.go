@@ -30,6 +30,8 @@ type Row struct {
 	// Skipped is how many lines a gap stands for.
 	Skipped int
 
+	// isOutside is true for a line of [Whole] that no hunk has.
+	isOutside bool
 	// lexer is as it stands at the start of the line.
 	lexer syntax.Lexer
 	// partner is the added line that replaces a removed one, and the reverse.
@@ -38,9 +40,11 @@ type Row struct {
 	split int
 }
 
-// Place returns where a comment on the row belongs. The line is 0 for a gap.
+// Place returns where a comment on the row belongs. The line is 0 for a gap, and outside the hunks, where forges take none.
 func (r *Row) Place() (side diff.Side, line int) {
-	if r.Kind == Removed {
+	if r.isOutside {
+		return diff.New, 0
+	} else if r.Kind == Removed {
 		return diff.Old, r.Old
 	}
 	return diff.New, r.New

@@ -90,3 +90,15 @@ func (r *Reviewer) LogIn(ctx context.Context, target locate.Target) (forge.Clien
 	}
 	return logIn(ctx, target, token)
 }
+
+// Content returns a file of a change, or [forge.Moved] if head is no longer the change's.
+func (r *Reviewer) Content(ctx context.Context, request Request, head, path string) (string, error) {
+	from, err := r.sourceOf(ctx, request)
+	defer r.release(&from)
+	if err != nil {
+		return "", err
+	} else if from.Head != head {
+		return "", forge.Moved()
+	}
+	return from.Repo.Read(ctx, head, path)
+}

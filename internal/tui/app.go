@@ -162,7 +162,7 @@ func (a *app) quit() {
 		for _, sentence := range unfinished {
 			rows = append(rows, warning(sentence, width)...)
 		}
-		return append(append(rows, nil), ink.Plain.Paragraphs("Quitting stops that. Your decisions and comments are kept.", width)...)
+		return append(append(rows, nil), ink.Plain.Paragraphs("Quitting stops reviews and questions, and waits for the forge. Your decisions and comments are kept.", width)...)
 	})
 }
 

@@ -26,7 +26,7 @@ func (c *changePage) askToApprove() {
 		if gate.Reason != "" {
 			does = "approve anyway"
 		}
-		return []binding{key("y", does, a.closing(func() { c.approve(change, gate.Reason != "") })).when(!gate.Blocked)}
+		return []binding{key("y", does, a.closing(func() { c.approve(change, gate.Reason) })).when(!gate.Blocked)}
 	}
 	a.dialog = d
 	d.reload()
@@ -49,11 +49,11 @@ func (c *changePage) approval(change *workbench.Change, gate workbench.Gate, wid
 	return append(rows, ink.Plain.Paragraphs("Only this commit is approved. No finding or comment is posted.", width)...)
 }
 
-func (c *changePage) approve(change *workbench.Change, anyway bool) {
+func (c *changePage) approve(change *workbench.Change, despite string) {
 	a := c.app
 	c.sending = true
-	fetch(a, "Approving", func(ctx context.Context) (struct{}, error) {
-		return struct{}{}, a.bench.Approve(ctx, change.ID, change.Head, anyway)
+	deliver(a, "Approving", func(ctx context.Context) (struct{}, error) {
+		return struct{}{}, a.bench.Approve(ctx, change.ID, change.Head, despite)
 	}, func(_ struct{}, err error) {
 		c.sending = false
 		c.reload(func() { a.report("Approved "+change.Name+" at "+review.Short(change.Head)+".", err) })

@@ -35,6 +35,8 @@ type changedFile struct {
 	// cards are those with a place in it.
 	cards   []*card
 	laidOut *diffview.View
+	// isWhole is true while laidOut has the unchanged lines too.
+	isWhole bool
 }
 
 func (f *changedFile) view() *diffview.View {

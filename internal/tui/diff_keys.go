@@ -36,6 +36,7 @@ func (p *diffPane) keys() []group {
 		key("[", "previous file", func() { p.turn(-1) }).quiet(),
 		key("}", "next changed lines or card", func() { p.hop(1) }).quiet(),
 		key("{", "previous changed lines or card", func() { p.hop(-1) }).quiet(),
+		key("w", "the whole file, or only its changes", p.toggleWhole).when(diffview.CanExpand(p.file().File)).quiet(),
 		key("/", "search all files", p.askForSearch).quiet(),
 		key("s", "split or unified", func() {
 			p.split, p.onLeft = !p.split, false
@@ -50,6 +51,26 @@ func (p *diffPane) keys() []group {
 }
 
 func (p *diffPane) turn(by int) { p.open((p.current + len(p.files) + by) % len(p.files)) }
+
+func (p *diffPane) toggleWhole() {
+	a, change, f := p.page.app, p.change, p.file()
+	show := func(view *diffview.View) {
+		f.laidOut, f.isWhole, p.anchor = view, view != nil, nil
+		p.relayout()
+	}
+	if f.isWhole {
+		show(nil)
+		return
+	}
+	fetch(a, "Reading the file", func(ctx context.Context) (string, error) { return a.bench.Content(ctx, change, f.Path) },
+		func(content string, err error) {
+			if err != nil {
+				a.fail(err)
+			} else {
+				show(diffview.Whole(f.File, content))
+			}
+		})
+}
 
 func (p *diffPane) toggleAnchor() {
 	if p.anchor == nil {

@@ -1,6 +1,8 @@
 package tui
 
 import (
+	"context"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -323,5 +325,36 @@ func TestFieldEditing(t *testing.T) {
 				t.Errorf("got %q, want %q", got, tt.want)
 			}
 		})
+	}
+}
+
+func TestTheWholeFileCanBeShown(t *testing.T) {
+	t.Parallel()
+	_, d := opened(t, workbenchtest.Setup{Proposal: workbenchtest.FarApart()})
+	d.press("2")
+	d.lacks("the first line")
+	d.press("w g")
+	d.sees("the first line")
+	d.lacks("c comment")
+	d.press("G")
+	d.sees("the last line")
+	d.press("w")
+	d.sees("after")
+	d.lacks("the last line")
+}
+
+func TestQuittingFinishesAPublication(t *testing.T) {
+	t.Parallel()
+	bench, d := reviewed(t, workbenchtest.Setup{})
+	ctx, quit := context.WithCancel(t.Context())
+	d.ctx = ctx
+	d.press("a p tab")
+	quit()
+	d.Update(pressOf("y")) // whose commands are never run
+	if err := d.awaitDeliveries(io.Discard); err != nil {
+		t.Fatal(err)
+	}
+	if posted := bench.Forge.Comments(bench.Ref); !slices.ContainsFunc(posted, func(c forgetest.Posted) bool { return c.Line > 0 }) || len(posted) < 2 {
+		t.Fatalf("want the finding and the summary, got %v", posted)
 	}
 }

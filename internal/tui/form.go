@@ -39,9 +39,11 @@ func (f *form) values() []string {
 	return values
 }
 
-func (f *form) take(input tea.Msg) {
+func (f *form) take(input tea.Msg) { f.change(func() { f.fields[f.focus].take(input) }) }
+
+func (f *form) change(alter func()) {
 	before := f.values()
-	f.fields[f.focus].take(input)
+	alter()
 	if after := f.values(); f.keep != nil && !slices.Equal(before, after) {
 		f.keep(after)
 	}
@@ -58,6 +60,7 @@ func (f *form) keys() []group {
 	return []group{{bindings: []binding{
 		key(submit, f.verb, func() { f.submit(f.values()) }),
 		key("tab", "next field", func() { f.focus = (f.focus + 1) % count }).when(count > 1),
+		key("ctrl+o", "editor", f.openEditor).when(f.keep != nil),
 		key("shift+tab", "", func() { f.focus = (f.focus + count - 1) % count }),
 		key("esc", leave, func() {
 			if f.app.form = nil; f.closed != nil {

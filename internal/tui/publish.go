@@ -64,7 +64,7 @@ func (p *publishPage) publish() {
 	c, a := p.change, p.change.app
 	id, mode, digest := c.change.ID, p.preview.Mode, p.preview.Digest
 	c.sending = true
-	fetch(a, "Publishing", func(ctx context.Context) (workbench.Published, error) { return a.bench.Publish(ctx, id, mode, digest) },
+	deliver(a, "Publishing", func(ctx context.Context) (workbench.Published, error) { return a.bench.Publish(ctx, id, mode, digest) },
 		func(published workbench.Published, err error) {
 			c.sending = false
 			if a.top() == p && errors.Is(err, workbench.ErrStalePreview) {

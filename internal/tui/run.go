@@ -8,6 +8,9 @@ package tui
 import (
 	"context"
 	"errors"
+	"os"
+	"os/signal"
+	"syscall"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
@@ -23,6 +26,9 @@ func Run(ctx context.Context, options reviewer.Options, target string) error {
 
 // RunLabelled is [Run] with a few words that stay in the header, such as that the data is a sample.
 func RunLabelled(ctx context.Context, options reviewer.Options, target, label string) error {
+	// Until all is written, neither a closed window nor a second Ctrl-C ends the process.
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	a := newApp(ctx, target)
@@ -37,7 +43,7 @@ func RunLabelled(ctx context.Context, options reviewer.Options, target, label st
 	defer a.bench.Close()
 	_, err = program.Run()
 	cancel()
-	return errors.Join(err, a.flush())
+	return errors.Join(err, a.awaitDeliveries(os.Stderr), a.flush())
 }
 
 // keepWidths stops Bubble Tea from measuring by grapheme on some terminals: it must measure as package ink does.

@@ -2,7 +2,11 @@ package tui
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"io"
 	"slices"
+	"sync"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -24,6 +28,8 @@ type worker struct {
 
 	// lastWrite gives the result of the newest write, once all are done.
 	lastWrite <-chan error
+	// deliveries are the writes to a forge whose results have not been shown.
+	deliveries []chan error
 	// typed waits while there are holds, so that a key acts on what the key before it has left.
 	typed []tea.Msg
 	holds int
@@ -61,6 +67,32 @@ func fetch[T any](a *app, label string, work func(context.Context) (T, error), d
 			done(result, err)
 		})
 	})
+}
+
+// deliver is fetch for a write to a forge. It starts at once and is not cancelled, so quitting never leaves half of one.
+func deliver[T any](a *app, label string, work func(context.Context) (T, error), done func(T, error)) {
+	finished := make(chan error, 1)
+	a.deliveries = append(a.deliveries, finished)
+	result := sync.OnceValues(func() (T, error) { return work(context.WithoutCancel(a.ctx)) })
+	go func() {
+		_, err := result()
+		finished <- err
+	}()
+	fetch(a, label, func(context.Context) (T, error) { return result() }, func(value T, err error) {
+		a.deliveries = slices.DeleteFunc(a.deliveries, func(each chan error) bool { return each == finished })
+		done(value, err)
+	})
+}
+
+// awaitDeliveries returns the errors that there is no longer a screen for.
+func (w *worker) awaitDeliveries(log io.Writer) (err error) {
+	if len(w.deliveries) > 0 {
+		fmt.Fprintln(log, "Finishing what is being written to the forge.")
+	}
+	for _, finished := range w.deliveries {
+		err = errors.Join(err, <-finished)
+	}
+	return err
 }
 
 // A loading is the state of something that a page fetches.

@@ -70,8 +70,8 @@ func (r *record) standing() (findings []review.Finding) {
 }
 
 // Approve approves head, which is the Head that the person was shown, or returns [ErrMoved] or [ErrGate].
-// anyway passes a gate that only warns.
-func (w *Workbench) Approve(ctx context.Context, id, head string, anyway bool) error {
+// despite passes a gate that only warns, if it is the Reason that the gate still gives.
+func (w *Workbench) Approve(ctx context.Context, id, head, despite string) error {
 	return w.alter(ctx, id, func(lasting context.Context, _ *bench, shown *view) error {
 		v, err := w.withThread(ctx, shown)
 		if err != nil {
@@ -88,8 +88,10 @@ func (w *Workbench) Approve(ctx context.Context, id, head string, anyway bool) e
 			return refusal{ErrGate, "not approved. " + gate.Reason, "only an open request can be approved"}
 		case gate.Blocked:
 			return refusal{ErrGate, "not approved. " + gate.Reason, `have them fixed and review again, reject them, or set review.approval_gate to "warn"`}
-		case gate.Reason != "" && !anyway:
+		case gate.Reason != "" && despite == "":
 			return refusal{ErrGate, "not approved. " + gate.Reason, "see to that, or approve anyway"}
+		case gate.Reason != "" && despite != gate.Reason:
+			return refusal{ErrGate, "not approved, because the warning is no longer the one you saw. " + gate.Reason, "refresh, and read the new warning"}
 		}
 		if err := action.Approve(lasting, v.Thread); err != nil {
 			return err

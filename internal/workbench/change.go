@@ -192,3 +192,14 @@ func (w *Workbench) alter(ctx context.Context, id string, change func(context.Co
 	defer b.writing.Unlock()
 	return change(context.WithoutCancel(ctx), b, cmp.Or(b.shown.Load(), v)) // it may have been published meanwhile
 }
+
+// Content returns a changed file as it is at the Head of a change that [Workbench.Open] has returned, or [ErrMoved].
+func (w *Workbench) Content(ctx context.Context, change *Change, path string) (string, error) {
+	b, v, err := w.open(ctx, change.ID)
+	if err != nil {
+		return "", err
+	} else if v.file(path) == nil {
+		return "", noSuch("file")
+	}
+	return w.reviewer.Content(ctx, b.request, change.Head, path)
+}

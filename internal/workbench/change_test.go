@@ -117,7 +117,7 @@ func TestLocalWork(t *testing.T) {
 	p.decide(major, workbench.Accepted)
 	p.wantDecisions("accepted", "undecided")
 	p.refuses(errorOf(p.Preview(p.ctx, p.ID, workbench.Draft)), workbench.ErrLocal)
-	p.refuses(p.Approve(p.ctx, p.ID, "", true), workbench.ErrLocal)
+	p.refuses(p.Approve(p.ctx, p.ID, "", ""), workbench.ErrLocal)
 }
 
 func TestAViewedMarkLapsesWhenItsFileChanges(t *testing.T) {

@@ -52,7 +52,7 @@ func TestNothingIsApprovedOrPostedOnceTheBaseBranchIsAnother(t *testing.T) {
 	p.comment(line(9), "Why?")
 	preview := got(p.Preview(p.ctx, p.ID, workbench.Immediate))
 	isRetargeted.Store(true)
-	p.refuses(p.Approve(p.ctx, p.ID, got(p.Open(p.ctx, p.ID)).Head, true), workbench.ErrMoved)
+	p.refuses(p.Approve(p.ctx, p.ID, got(p.Open(p.ctx, p.ID)).Head, ""), workbench.ErrMoved)
 	p.refuses(errorOf(p.Publish(p.ctx, p.ID, workbench.Immediate, preview.Digest)), workbench.ErrMoved)
 	equal(p, len(p.Forge.Writes()), 0)
 }
@@ -82,7 +82,7 @@ func TestAReviewThatReadNothingDoesNotOpenTheGate(t *testing.T) {
 	p.must(p.StartReview(p.ctx, p.ID, nil, false))
 	p.Until(func() bool { return !p.Run(p.ID).Running })
 	equal(p, got(p.Review(p.ctx, p.ID, "")).Result.Status, review.Skipped)
-	p.refuses(p.Approve(p.ctx, p.ID, got(p.Open(p.ctx, p.ID)).Head, false), workbench.ErrGate)
+	p.refuses(p.Approve(p.ctx, p.ID, got(p.Open(p.ctx, p.ID)).Head, ""), workbench.ErrGate)
 }
 
 func TestAQuestionIsAboutTheLinesThatWereShown(t *testing.T) {

@@ -2,6 +2,7 @@ package workbench
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/airlock/airlock/internal/config"
@@ -39,8 +40,8 @@ func (w *Workbench) withThread(ctx context.Context, v *view) (*view, error) {
 	return w.viewOf(v.change.ID, &in), nil
 }
 
-// prepare is the one way to both a preview and a publication. The caller holds b.writing.
-func (w *Workbench) prepare(ctx context.Context, b *bench, shown *view, mode Mode) (*publication, error) {
+// prepare is the one way to both a preview and a publication.
+func (w *Workbench) prepare(ctx context.Context, shown *view, mode Mode, refused map[string]bool) (*publication, error) {
 	if mode != Draft && mode != Immediate {
 		return nil, refusal{ErrInvalid, "there is no such way to publish", "use draft or immediate"}
 	}
@@ -50,7 +51,7 @@ func (w *Workbench) prepare(ctx context.Context, b *bench, shown *view, mode Mod
 	}
 	p := &publication{Preview: Preview{Mode: mode}}
 	p.publisher = publish.Publisher{Thread: v.Thread, Filter: v.Filter, FileURL: v.Target.FileURL, Draft: mode == Draft}
-	curation := publish.Curation{Edited: map[string]bool{}, Refused: b.refused[v.Head]}
+	curation := publish.Curation{Edited: map[string]bool{}, Refused: refused}
 	r, err := w.recordOf(ctx, v)
 	if err != nil {
 		return nil, err
@@ -159,13 +160,18 @@ func (p *publication) show(kind config.ForgeKind) {
 }
 
 // Preview asks the forge what it has, and returns what Publish would add: the accepted findings of the latest review, and the comments.
-func (w *Workbench) Preview(ctx context.Context, id string, mode Mode) (preview *Preview, _ error) {
-	err := w.alter(ctx, id, func(_ context.Context, b *bench, v *view) error {
-		p, err := w.prepare(ctx, b, v, mode)
-		if err == nil {
-			preview = &p.Preview
-		}
-		return err
-	})
-	return preview, err
+// It holds no lock meanwhile, since Publish posts nothing if anything has changed.
+func (w *Workbench) Preview(ctx context.Context, id string, mode Mode) (*Preview, error) {
+	b, v, err := w.open(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	b.writing.Lock() // A publication that is under way ends first.
+	refused := maps.Clone(b.refused[v.Head])
+	b.writing.Unlock()
+	p, err := w.prepare(ctx, v, mode, refused)
+	if err != nil {
+		return nil, err
+	}
+	return &p.Preview, nil
 }

@@ -13,7 +13,7 @@ import (
 // Publish posts what the preview with that digest showed, or returns [ErrStalePreview] or [ErrMoved].
 func (w *Workbench) Publish(ctx context.Context, id string, mode Mode, digest string) (done Published, _ error) {
 	err := w.alter(ctx, id, func(lasting context.Context, b *bench, v *view) error {
-		p, err := w.prepare(ctx, b, v, mode)
+		p, err := w.prepare(ctx, v, mode, b.refused[v.Head])
 		switch {
 		case err != nil:
 			return err

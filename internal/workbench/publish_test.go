@@ -172,30 +172,30 @@ func TestApprovalIsPinned(t *testing.T) {
 	onEachForge(t, func(p person) {
 		seen := got(p.Open(p.ctx, p.ID)).Head
 		p.Forge.Push(p.t, p.Ref, files{"new.go": "package shop\n"})
-		p.refuses(p.Approve(p.ctx, p.ID, seen, true), workbench.ErrMoved)
+		p.refuses(p.Approve(p.ctx, p.ID, seen, ""), workbench.ErrMoved)
 		now := got(p.Refresh(p.ctx, p.ID)).Head
-		p.refuses(p.Approve(p.ctx, p.ID, seen, true), workbench.ErrMoved)
+		p.refuses(p.Approve(p.ctx, p.ID, seen, ""), workbench.ErrMoved)
 		equal(p, len(p.Forge.Approvals()), 0)
-		p.must(p.Approve(p.ctx, p.ID, now, false))
+		p.must(p.Approve(p.ctx, p.ID, now, ""))
 		equal(p, len(p.Forge.Approvals()), 1)
 		equal(p, got(p.Gate(p.ctx, p.ID)), workbench.Gate{Approved: true})
 		p.Forge.Merge(p.t, p.Ref)
-		p.refuses(p.Approve(p.ctx, p.ID, now, true), workbench.ErrGate)
+		p.refuses(p.Approve(p.ctx, p.ID, now, ""), workbench.ErrGate)
 	})
 }
 
 func TestAnAuthorIsToldWhyTheyCannotApprove(t *testing.T) {
 	p := start(t, setup{Proposal: forgetest.Proposal{Title: "Mine", Author: forgetest.Bot, Head: files{"a": "a\n"}}})
-	p.holds(p.Approve(p.ctx, p.ID, got(p.Open(p.ctx, p.ID)).Head, false).Error(), true, "their own request")
+	p.holds(p.Approve(p.ctx, p.ID, got(p.Open(p.ctx, p.ID)).Head, "").Error(), true, "their own request")
 }
 
 func TestTheGateBlocks(t *testing.T) {
 	p := start(t, setup{Settings: "[review]\nfail_on = 'major'\n"})
 	head := got(p.Open(p.ctx, p.ID)).Head
 	equal(p, got(p.Gate(p.ctx, p.ID)), workbench.Gate{Reason: "This commit has not been reviewed here."})
-	p.refuses(p.Approve(p.ctx, p.ID, head, false), workbench.ErrGate)
+	p.refuses(p.Approve(p.ctx, p.ID, head, ""), workbench.ErrGate)
 	major, _ := p.twoFindings()
-	p.refuses(p.Approve(p.ctx, p.ID, head, true), workbench.ErrGate)
+	p.refuses(p.Approve(p.ctx, p.ID, head, got(p.Gate(p.ctx, p.ID)).Reason), workbench.ErrGate)
 	p.decide(major, workbench.Rejected)
 	equal(p, got(p.Gate(p.ctx, p.ID)), workbench.Gate{})
 
@@ -203,19 +203,22 @@ func TestTheGateBlocks(t *testing.T) {
 	p.publish(workbench.Immediate)
 	p.Options.Paths.State = t.TempDir()
 	p.Restart()
-	p.refuses(p.Approve(p.ctx, p.ID, head, true), workbench.ErrGate)
+	p.refuses(p.Approve(p.ctx, p.ID, head, got(p.Gate(p.ctx, p.ID)).Reason), workbench.ErrGate)
 	comments := p.Forge.Comments(p.Ref)
 	p.Forge.Resolve(p.Ref, comments[slices.IndexFunc(comments, func(c forgetest.Posted) bool { return c.Line == 9 })].ID, forgetest.Bot)
+	got(p.Refresh(p.ctx, p.ID))
 	equal(p, len(p.Forge.Approvals()), 0)
-	p.must(p.Approve(p.ctx, p.ID, head, true))
+	p.must(p.Approve(p.ctx, p.ID, head, got(p.Gate(p.ctx, p.ID)).Reason))
 }
 
 func TestTheGateCanOnlyWarn(t *testing.T) {
 	p := start(t, setup{Settings: "[review]\nfail_on = 'minor'\napproval_gate = ' Warn'\n"})
+	seen := got(p.Gate(p.ctx, p.ID)).Reason
 	p.twoFindings()
+	p.refuses(p.Approve(p.ctx, p.ID, got(p.Open(p.ctx, p.ID)).Head, seen), workbench.ErrGate)
 	equal(p, got(p.Gate(p.ctx, p.ID)), workbench.Gate{Reason: "It has 2 open findings at or above minor, which is review.fail_on."})
 	head := got(p.Open(p.ctx, p.ID)).Head
-	p.refuses(p.Approve(p.ctx, p.ID, head, false), workbench.ErrGate)
-	p.must(p.Approve(p.ctx, p.ID, head, true))
+	p.refuses(p.Approve(p.ctx, p.ID, head, ""), workbench.ErrGate)
+	p.must(p.Approve(p.ctx, p.ID, head, got(p.Gate(p.ctx, p.ID)).Reason))
 	equal(p, len(p.Forge.Approvals()), 1)
 }

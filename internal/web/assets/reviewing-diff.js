@@ -73,7 +73,7 @@ addEventListener("DOMContentLoaded", () => {
   let cursor, anchor, chosen = [], onLeft = false;
   const isOld = (line) => line.classList.contains("removed");
   const rowOf = (line) => line.closest(".chunk > *");
-  const rows = ".chunk > [data-line], .chunk > .pair";
+  const rows = ".chunk > [data-line], .chunk > .pair:has([data-line])";
   const lineIn = (row) => (row.matches(".pair") ? [...row.querySelectorAll(".line")].at(onLeft ? 0 : -1) : row);
 
   // A comment is on one side of one file, so only such lines join the cursor's.

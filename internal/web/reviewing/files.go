@@ -44,6 +44,8 @@ type file struct {
 	viewed bool
 	notes  int
 	blocks []block
+	// isWhole is true if the unchanged lines are shown too.
+	isWhole bool
 	// isFar is true if nothing of it needs to be laid out until it comes near.
 	isFar bool
 }
@@ -83,7 +85,12 @@ func (p *pages) files(w http.ResponseWriter, r *http.Request, c change) error {
 	room := firstRows
 	for _, entry := range list.tree {
 		if i := entry.File; !entry.IsFolder() {
-			list.all[i] = file{File: &c.Files[i], sheet: sheet{s.layout.views[i](), list.isSplit}, index: i, viewed: viewed[entry.Path]}
+			isWhole := entry.Path == r.FormValue("whole") && diffview.CanExpand(&c.Files[i])
+			view, err := p.view(r.Context(), s.layout, i, isWhole)
+			if err != nil {
+				return err
+			}
+			list.all[i] = file{File: &c.Files[i], sheet: sheet{view, list.isSplit}, index: i, viewed: viewed[entry.Path], isWhole: isWhole}
 			room = list.all[i].cut(notes[entry.Path], room)
 		}
 	}
@@ -91,7 +98,7 @@ func (p *pages) files(w http.ResponseWriter, r *http.Request, c change) error {
 		{Keys: "n p", Does: "Next, previous file"}, {Keys: "v", Does: "Mark the file as viewed"}, {Keys: "z", Does: "Fold or unfold the file"},
 		{Keys: "↓ ↑", Does: "Next, previous line; with Shift, select several"}, {Keys: "← →", Does: "Choose the side of a split diff"},
 		{Keys: "c q", Does: "Comment on, ask about the line"}, {Keys: "d", Does: "Delete your comment"},
-		{Keys: "s", Does: "Split or unified"}, {Keys: "/", Does: "Find a file"},
+		{Keys: "w", Does: "The whole file, or only its changes"}, {Keys: "s", Does: "Split or unified"}, {Keys: "/", Does: "Find a file"},
 	})...)
 }
 
@@ -148,7 +155,8 @@ func (s *state) notes() (notes []note) {
 }
 
 func (f file) rowsPath(c change, b block) string {
-	return c.pinned("/rows", "file", strconv.Itoa(f.index), "from", strconv.Itoa(b.from), "to", strconv.Itoa(b.to), "split", when(f.isSplit, "1"))
+	return c.pinned("/rows", "file", strconv.Itoa(f.index), "from", strconv.Itoa(b.from), "to", strconv.Itoa(b.to),
+		"split", when(f.isSplit, "1"), "whole", when(f.isWhole, "1"))
 }
 
 func (p *pages) rows(w http.ResponseWriter, r *http.Request, c change) error {
@@ -156,7 +164,11 @@ func (p *pages) rows(w http.ResponseWriter, r *http.Request, c change) error {
 	if index < 0 || index >= len(c.Files) {
 		return web.ErrNoPage
 	}
-	rows := sheet{p.layouts.of(c.Change).views[index](), r.Form.Has("split")}
+	view, err := p.view(r.Context(), p.layouts.of(c.Change), index, r.Form.Has("whole") && diffview.CanExpand(&c.Files[index]))
+	if err != nil {
+		return err
+	}
+	rows := sheet{view, r.Form.Has("split")}
 	if from < 0 || to <= from || to > rows.length() || to-from > chunkRows {
 		return web.ErrNoPage
 	}

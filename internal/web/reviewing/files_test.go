@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/airlock/airlock/internal/web/reviewing/reviewingtest"
@@ -91,4 +92,12 @@ func BenchmarkFiles(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestTheWholeFileCanBeShown(t *testing.T) {
+	t.Parallel()
+	s := start(t, workbenchtest.Setup{Proposal: workbenchtest.FarApart()})
+	files := s.tab("/files").lacks("the first line")
+	whole := s.get(strings.TrimSuffix(files.one("[data-key=w").attr("href"), "#file-0")).shows("the first line")
+	s.get(whole.one("[data-from").attr("data-from")).shows("the last line")
 }

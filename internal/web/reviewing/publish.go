@@ -58,7 +58,7 @@ func (p *pages) publish(w http.ResponseWriter, r *http.Request, c change) error 
 }
 
 func (p *pages) approve(w http.ResponseWriter, r *http.Request, c change) error {
-	if err := p.bench.Approve(r.Context(), c.ID, r.FormValue("head"), r.Form.Has("anyway")); err != nil {
+	if err := p.bench.Approve(r.Context(), c.ID, r.FormValue("head"), r.FormValue("anyway")); err != nil {
 		return err
 	}
 	return web.Part(w, r, approval(c, workbench.Gate{Approved: true}))

@@ -166,7 +166,12 @@ func TestApproving(t *testing.T) {
 				s.refuses(http.StatusUnprocessableEntity, "Not approved", http.MethodPost, form.attr("hx-post"), "anyway", "on")
 				s.tab("/findings").one(".finding").press("x")
 			}
-			form.use("anyway", "on").shows("You have approved")
+			reason := ""
+			if gate == "warn" {
+				s.refuses(http.StatusUnprocessableEntity, "no longer the one you saw", http.MethodPost, form.attr("hx-post"), "anyway", "on")
+				reason = form.one("[name=anyway").attr("value")
+			}
+			form.use("anyway", reason).shows("You have approved")
 
 			s.Forge.Push(t, s.Ref, map[string]string{"unseen.txt": "x\n"})
 			s.tab("").press("r")

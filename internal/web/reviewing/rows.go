@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/a-h/templ"
 
@@ -22,6 +23,8 @@ type layout struct {
 	views          []func() *diffview.View
 	indexes        map[string]int
 	added, removed int
+	// whole holds views with the unchanged lines too.
+	whole []atomic.Pointer[diffview.View]
 }
 
 // layouts keeps the last one, since scrolling asks for the same change many times.
@@ -36,7 +39,7 @@ func (l *layouts) of(change *workbench.Change) *layout {
 	if l.last != nil && l.last.change == change {
 		return l.last
 	}
-	l.last = &layout{change: change, indexes: map[string]int{}}
+	l.last = &layout{change: change, indexes: map[string]int{}, whole: make([]atomic.Pointer[diffview.View], len(change.Files))}
 	for i := range change.Files {
 		file := &change.Files[i]
 		added, removed := diffview.Count(file)
@@ -45,6 +48,21 @@ func (l *layouts) of(change *workbench.Change) *layout {
 		l.last.views = append(l.last.views, sync.OnceValue(func() *diffview.View { return diffview.New(file) }))
 	}
 	return l.last
+}
+
+// view returns the rows of a file's changes, or of all of it.
+func (p *pages) view(ctx context.Context, l *layout, index int, isWhole bool) (*diffview.View, error) {
+	if !isWhole {
+		return l.views[index](), nil
+	}
+	if file := &l.change.Files[index]; l.whole[index].Load() == nil {
+		content, err := p.bench.Content(ctx, l.change, file.Path)
+		if err != nil {
+			return nil, err
+		}
+		l.whole[index].Store(diffview.Whole(file, content))
+	}
+	return l.whole[index].Load(), nil
 }
 
 // excerpt returns the rows of a place and a few before it, or none if the diff lacks it.

@@ -6,6 +6,7 @@ package workbenchtest
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -177,4 +178,13 @@ func (b *Bench) must(err error) {
 	if err != nil {
 		b.t.Fatal(err)
 	}
+}
+
+// FarApart changes one line of a file, far from "the first line" and "the last line".
+func FarApart() forgetest.Proposal {
+	around := func(line string) map[string]string {
+		filler := strings.Repeat("filler\n", 60)
+		return map[string]string{"long.txt": "the first line\n" + filler + line + filler + "the last line\n"}
+	}
+	return forgetest.Proposal{Title: "One line", Author: "typist", Base: around("before\n"), Head: around("after\n")}
 }
