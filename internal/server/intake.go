@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/forge/access"
@@ -22,7 +23,11 @@ func (s *server) receive(w http.ResponseWriter, r *http.Request, kind config.For
 	case http.StatusOK, http.StatusAccepted:
 		w.WriteHeader(status)
 	case http.StatusUnauthorized:
-		_ = api.Write(w, status, gate.Problem{Error: errUnsigned.Error(), Hint: "give the webhook the secret that is in " + access.WebhookVariable(kind)})
+		problem := gate.Problem{Error: errUnsigned.Error(), Hint: "give the webhook the secret that is in " + access.WebhookVariable(kind)}
+		if errors.Is(err, webhook.ErrStale) {
+			problem.Error, problem.Hint, _ = strings.Cut(err.Error(), "\nhint: ")
+		}
+		_ = api.Write(w, status, problem)
 	case http.StatusBadRequest:
 		_ = api.Write(w, status, gate.Problem{Error: "the delivery cannot be read", Hint: "have the webhook send JSON, to the route of its own kind of forge"})
 	default:
@@ -40,7 +45,10 @@ func (s *server) take(w http.ResponseWriter, r *http.Request, kind config.ForgeK
 	}
 	var events []webhook.Event
 	err := s.bodies.with(http.MaxBytesReader(w, r.Body, webhook.MaxBody), func(body []byte) (err error) {
-		if webhook.Verify(kind, from.WebhookSecret, r.Header, body) != nil {
+		if err := webhook.Verify(kind, from.WebhookSecret, r.Header, body); errors.Is(err, webhook.ErrStale) {
+			s.log.Warn("a signed delivery was refused", "forge", kind, "error", err)
+			return err
+		} else if err != nil {
 			return errUnsigned
 		}
 		if events, err = webhook.Decode(kind, r.Header, body); err != nil {
@@ -57,7 +65,7 @@ func (s *server) take(w http.ResponseWriter, r *http.Request, kind config.ForgeK
 		hasWork, err = s.Bot.Accept(r.Context(), from, events, s.recorder.record)
 	}
 	switch {
-	case errors.Is(err, errUnsigned):
+	case errors.Is(err, errUnsigned), errors.Is(err, webhook.ErrStale):
 		return http.StatusUnauthorized, err
 	case errors.Is(err, errUnreadable):
 		return http.StatusBadRequest, err

@@ -9,7 +9,9 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/secret"
@@ -20,6 +22,9 @@ var (
 	errNoProof  = errors.New("the delivery is not signed\nhint: enter the secret in the forge's webhook settings, and check that the address ends in that forge's name")
 	errMismatch = errors.New("the delivery was signed with another secret\nhint: use the same secret here and in the forge's webhook settings")
 )
+
+// ErrStale is returned for a delivery whose signature is right, and whose signed time is not the present.
+var ErrStale = errors.New("the delivery was signed over five minutes from this server's time\nhint: check the clocks of both machines, and have the forge send it again")
 
 // Precheck refuses a delivery that no body could make valid, so that its body need not be read.
 func Precheck(kind config.ForgeKind, key secret.Value, header http.Header) error {
@@ -46,7 +51,17 @@ func Verify(kind config.ForgeKind, key secret.Value, header http.Header, body []
 	if !slices.ContainsFunc(proof.signatures, func(signature []byte) bool { return hmac.Equal(signature, want) }) {
 		return errMismatch
 	}
+	if proof.timestamp != "" && !isRecent(proof.timestamp) {
+		return ErrStale
+	}
 	return nil
+}
+
+func isRecent(timestamp string) bool {
+	const tolerance = 5 * 60 // as in the libraries of Standard Webhooks
+	seconds, err := strconv.ParseInt(timestamp, 10, 64)
+	now := time.Now().Unix()
+	return err == nil && now-tolerance <= seconds && seconds <= now+tolerance
 }
 
 // A proof is GitLab's plain token, already compared, or signatures of which one must be that of prefix and body.
@@ -54,6 +69,7 @@ type proof struct {
 	isToken    bool
 	key        []byte
 	prefix     string
+	timestamp  string
 	signatures [][]byte
 }
 
@@ -87,7 +103,7 @@ func readGitLabProof(key secret.Value, header http.Header) (proof, error) {
 		return proof{isToken: true}, nil
 	}
 	id, timestamp := header.Get("Webhook-Id"), header.Get("Webhook-Timestamp")
-	p := proof{prefix: id + "." + timestamp + "."}
+	p := proof{prefix: id + "." + timestamp + ".", timestamp: timestamp}
 	for field := range strings.FieldsSeq(header.Get("Webhook-Signature")) {
 		encoded, isV1 := strings.CutPrefix(field, "v1,")
 		if signature, err := base64.StdEncoding.DecodeString(encoded); isV1 && err == nil && len(signature) == sha256.Size {

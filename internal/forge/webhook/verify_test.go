@@ -9,8 +9,10 @@ import (
 	"hash"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -46,10 +48,15 @@ func TestVerify(t *testing.T) {
 	v1 := func(key, message string) string {
 		return "v1," + base64.StdEncoding.EncodeToString(mac(sha256.New, key, message))
 	}
-	signed := func(signatures string, more ...string) http.Header {
-		return headers(append(more, "Webhook-Id", "id1", "Webhook-Timestamp", "1700000000", "Webhook-Signature", signatures)...)
+	at := func(offset time.Duration) string { return strconv.FormatInt(time.Now().Add(offset).Unix(), 10) }
+	now := at(0)
+	signedAt := func(timestamp string) http.Header {
+		return headers("Webhook-Id", "id1", "Webhook-Timestamp", timestamp, "Webhook-Signature", v1(key, "id1."+timestamp+"."+body))
 	}
-	const message = "id1.1700000000." + body
+	signed := func(signatures string, more ...string) http.Header {
+		return headers(append(more, "Webhook-Id", "id1", "Webhook-Timestamp", now, "Webhook-Signature", signatures)...)
+	}
+	message := "id1." + now + "." + body
 
 	type result int
 	const (
@@ -88,10 +95,14 @@ func TestVerify(t *testing.T) {
 		{"no token", config.GitLab, key, nil, body, refusedEarly},
 		{"no token and no secret", config.GitLab, "", headers("X-Gitlab-Token", ""), body, refusedEarly},
 		{"GitLab's signature", config.GitLab, signingKey, signed(v1(key, message)), body, accepted},
+		{"a signature of four minutes ago", config.GitLab, signingKey, signedAt(at(-4 * time.Minute)), body, accepted},
+		{"a signature of six minutes ago", config.GitLab, signingKey, signedAt(at(-6 * time.Minute)), body, refusedLate},
+		{"a signature from the future", config.GitLab, signingKey, signedAt(at(time.Hour)), body, refusedLate},
+		{"a signature with no time", config.GitLab, signingKey, signedAt("soon"), body, refusedLate},
 		{"one of several signatures", config.GitLab, signingKey, signed("v2,x " + v1("FAKE-old", message) + " " + v1(key, message)), body, accepted},
 		{"a signature beside another token", config.GitLab, signingKey, signed(v1(key, message), "X-Gitlab-Token", "FAKE-other"), body, accepted},
 		{"a token beside another signature", config.GitLab, key, signed(v1("FAKE-other", message), "X-Gitlab-Token", key), body, accepted},
-		{"a signature for another delivery", config.GitLab, signingKey, signed(v1(key, "id2.1700000000."+body)), body, refusedLate},
+		{"a signature for another delivery", config.GitLab, signingKey, signed(v1(key, "id2."+now+"."+body)), body, refusedLate},
 		{"a signature without a signing key", config.GitLab, key, signed(v1(key, message)), body, refusedEarly},
 		{"an empty signing key", config.GitLab, "whsec_", signed(v1("", message)), body, refusedEarly},
 
