@@ -41,10 +41,11 @@ func (b *Bot) CatchUp(ctx context.Context, forges []*access.Forge, interval time
 			urls = append(urls, from.URL)
 		}
 	}
+	began := time.Now()
 	// A little less than the interval, or every other round would come just too early.
-	notSince := time.Now().Add(-interval * 3 / 4)
+	notSince := began.Add(-interval * 3 / 4)
 	for {
-		repository, err := b.Store.NextToCatchUp(ctx, urls, notSince)
+		repository, err := b.Store.NextToCatchUp(ctx, urls, notSince, began)
 		if errors.Is(err, store.ErrNotFound) {
 			return problems
 		} else if err != nil {
@@ -75,6 +76,9 @@ func (b *Bot) catchUp(ctx context.Context, repository store.Repository, polls bo
 		return errors.Join(err, b.Store.StopServing(ctx, repository))
 	} else if err != nil {
 		return err
+	}
+	if repository.CaughtUp.After(started.Add(overlap)) { // the clock was wrong then, so that time says nothing
+		repository.CaughtUp = time.Time{}
 	}
 	// The ledger no longer knows what it did before that.
 	forgotten := started.AddDate(0, 0, -b.Config.Serve.KeepDays)

@@ -13,6 +13,9 @@ import (
 // ErrLeaseLost means that a run has been given to another worker, so this one must stop.
 var ErrLeaseLost = errors.New("the run was given to another worker")
 
+// A claim that lies further ahead than clockJump was made before the clock was put back.
+const clockJump = 5 * time.Minute
+
 const laneIsFree = `NOT EXISTS (SELECT 1 FROM runs other WHERE other.repository_id = runs.repository_id AND other.lane = runs.lane AND other.state = 'running')`
 
 // Claim starts a run, for as long as lease unless that is renewed. It returns [ErrNotFound] if the run cannot start now.
@@ -111,8 +114,8 @@ func (s *Store) Settle(ctx context.Context, run Run, o Outcome) (next []string, 
 func (s *Store) EndLeases(ctx context.Context) error { return endLeases(ctx, s.db) }
 
 func endLeases(ctx context.Context, q querier) error {
-	_, err := q.ExecContext(ctx, `UPDATE runs SET state = 'deferred', interruptions = interruptions + 1, reason = 'Its worker stopped without a word.'
-		WHERE state = 'running' AND due < $1`, micros(time.Now()))
+	_, err := q.ExecContext(ctx, `UPDATE runs SET state = 'deferred', interruptions = interruptions + 1, reason = 'Its worker stopped without a word.',
+		due = CASE WHEN due > $2 THEN 0 ELSE due END WHERE state = 'running' AND (due < $1 OR due > $2)`, micros(time.Now()), micros(time.Now().Add(clockJump)))
 	return err
 }
 
@@ -123,7 +126,8 @@ func (s *Store) Requeue(ctx context.Context, lostBefore time.Time) (more bool, _
 	const isDue = `(state = 'deferred' AND due <= $1 OR state = 'queued' AND due < $2) AND ` + laneIsFree
 	now := micros(time.Now())
 	// A server that has nothing to do takes no lock.
-	due, err := all(ctx, s, scanText, `SELECT id FROM runs WHERE state = 'running' AND due < $1 UNION ALL SELECT id FROM runs WHERE `+isDue+` LIMIT 1`, now, micros(lostBefore))
+	due, err := all(ctx, s, scanText, `SELECT id FROM runs WHERE state = 'running' AND (due < $1 OR due > $3) UNION ALL SELECT id FROM runs WHERE `+isDue+` LIMIT 1`,
+		now, micros(lostBefore), now+clockJump.Microseconds())
 	if len(due) == 0 {
 		return false, err
 	}

@@ -231,11 +231,11 @@ func TestLedger(t *testing.T) {
 			_, err := l.SaveRepository(l.ctx, served)
 			l.must(err)
 			since := time.Now()
-			l.want(l.race(store.ErrNotFound, func(int) error { _, err := l.NextToCatchUp(l.ctx, []string{served.ForgeURL}, since); return err }), 1)
+			l.want(l.race(store.ErrNotFound, func(int) error { _, err := l.NextToCatchUp(l.ctx, []string{served.ForgeURL}, since, since); return err }), 1)
 			again, err := l.SaveRepository(l.ctx, l.repository)
 			l.want([]any{again.ServedSince.Unix(), again.Installation, err}, []any{served.ServedSince.Unix(), 5, nil})
 			l.must(l.StopServing(l.ctx, store.Repository{ForgeURL: served.ForgeURL, Installation: 5}))
-			_, err = l.NextToCatchUp(l.ctx, []string{served.ForgeURL}, time.Now())
+			_, err = l.NextToCatchUp(l.ctx, []string{served.ForgeURL}, time.Now(), time.Now())
 			l.want(err, store.ErrNotFound)
 		},
 		"credentials": func(l ledger) {

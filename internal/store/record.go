@@ -39,10 +39,8 @@ func (s *Store) Record(ctx context.Context, entries ...Entry) ([]string, error) 
 	repositories = slices.Compact(repositories)
 	var ids []string
 	err := s.transact(ctx, func(tx *sql.Tx) (err error) {
-		for _, repository := range repositories {
-			if err := saveRepository(ctx, tx, repository); err != nil {
-				return err
-			}
+		if err := saveRepositories(ctx, tx, repositories); err != nil {
+			return err
 		}
 		ids, err = s.addRuns(ctx, tx, runs, func(i int) bool { return entries[i].Redelivered })
 		return err

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -82,13 +83,46 @@ func (s *Store) SaveRepository(ctx context.Context, r Repository) (Repository, e
 	return s.Repository(ctx, Everything(), r.ID)
 }
 
+// saveRepositories writes only what is news. Even a write that changes nothing would wait for the row's lock,
+// which the workers take for every run.
+func saveRepositories(ctx context.Context, q querier, repositories []Repository) error {
+	const mostAtOnce = 200
+	for some := range slices.Chunk(repositories, mostAtOnce) {
+		ids := make([]string, len(some))
+		for i, r := range some {
+			ids[i] = r.ID
+		}
+		var where conditions
+		where.add("removed = 0")
+		addIn(&where, "id", slices.Compact(ids))
+		known, err := allIn(ctx, q, scanRepository, `SELECT `+repositoryColumns+` FROM repositories`+where.String(), where.args...)
+		if err != nil {
+			return err
+		}
+		for _, r := range some {
+			if i := slices.IndexFunc(known, func(k Repository) bool { return k.ID == r.ID }); i >= 0 {
+				if known[i].covers(r) {
+					continue
+				}
+				known = slices.Delete(known, i, i+1) // it is about to be out of date
+			}
+			if err := saveRepository(ctx, q, r); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r Repository) covers(news Repository) bool {
+	return r.Path == news.Path && (news.Installation == 0 || news.Installation == r.Installation) && (r.IsServed() || !news.IsServed())
+}
+
 func saveRepository(ctx context.Context, q querier, r Repository) error {
 	_, err := q.ExecContext(ctx, `INSERT INTO repositories (id, forge_url, forge_kind, forge_id, path, installation, served_since) VALUES ($1, $2, $3, $4, $5, $6, $7)
 		ON CONFLICT (id) DO UPDATE SET path = excluded.path, removed = 0,
 			installation = COALESCE(NULLIF(excluded.installation, 0), repositories.installation),
-			served_since = COALESCE(NULLIF(repositories.served_since, 0), excluded.served_since)
-		WHERE repositories.path <> excluded.path OR repositories.removed <> 0
-			OR excluded.installation NOT IN (0, repositories.installation) OR repositories.served_since = 0 AND excluded.served_since <> 0`,
+			served_since = COALESCE(NULLIF(repositories.served_since, 0), excluded.served_since)`,
 		r.ID, r.ForgeURL, string(r.ForgeKind), r.ForgeID, storable(r.Path), r.Installation, micros(r.ServedSince))
 	return err
 }
@@ -135,17 +169,22 @@ func (s *Store) StopServing(ctx context.Context, r Repository) error {
 	return err
 }
 
-// NextToCatchUp claims a served repository that no replica has looked at since a time.
-func (s *Store) NextToCatchUp(ctx context.Context, forgeURLs []string, notSince time.Time) (Repository, error) {
+// NextToCatchUp claims a served repository that no replica has looked at since a time, or whose last look, from before
+// the caller's round began, has not ended well. That one may still be going, but what is found twice is recorded once.
+func (s *Store) NextToCatchUp(ctx context.Context, forgeURLs []string, notSince, began time.Time) (Repository, error) {
+	now := max(micros(time.Now()), micros(began))
 	var where conditions
-	where.add("served_since <> 0 AND catching_up < ?", micros(notSince))
+	where.add("served_since <> 0 AND (catching_up < ? OR caught_up < catching_up AND catching_up < ? OR catching_up > ?)",
+		micros(notSince), micros(began), now+clockJump.Microseconds())
 	addIn(&where, "forge_url", forgeURLs)
 	for {
 		r, err := only(all(ctx, s, scanRepository, `SELECT `+repositoryColumns+` FROM repositories`+where.String()+`ORDER BY catching_up LIMIT 1`, where.args...))
 		if err != nil {
 			return r, err
 		}
-		claimed, err := changes(ctx, s.db, `UPDATE repositories SET catching_up = $1 WHERE id = $2 AND catching_up < $3`, micros(time.Now()), r.ID, micros(notSince))
+		still := conditions{slices.Clone(where.clauses), slices.Clone(where.args)}
+		still.add("id = ?", r.ID)
+		claimed, err := changes(ctx, s.db, `UPDATE repositories SET catching_up = `+strconv.FormatInt(now, 10)+still.String(), still.args...)
 		if claimed || err != nil {
 			return r, err
 		}
