@@ -21,6 +21,9 @@ func (a *attempt) review(ctx context.Context, s site) error {
 		return err
 	}
 	a.progress.setTitle(request.Title)
+	if !request.Open {
+		return a.closed(ctx, s)
+	}
 	if err := a.isOutdated(request); err != nil {
 		return err
 	}
@@ -36,9 +39,9 @@ func (a *attempt) review(ctx context.Context, s site) error {
 	}
 	asked.Hosted.Head, asked.Full = request.HeadSHA, a.task.Full
 
-	ctx, supersede := context.WithCancelCause(ctx)
-	defer supersede(nil)
-	defer every(ctx, time.Second, a.watchFor(s, request.HeadSHA, supersede))()
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	defer every(ctx, time.Second, a.watchFor(s, request.HeadSHA, stop))()
 	r := a.reviewer(ctx)
 	defer r.Close()
 	result, err := r.Review(ctx, asked)
@@ -47,6 +50,8 @@ func (a *attempt) review(ctx context.Context, s site) error {
 	switch {
 	case errors.Is(err, reviewer.ErrMoved), problems != nil && errors.Is(context.Cause(ctx), reviewer.ErrMoved):
 		return a.superseded()
+	case problems != nil && errors.Is(context.Cause(ctx), errClosed):
+		return a.closed(context.WithoutCancel(ctx), s)
 	case ctx.Err() != nil && problems != nil:
 		return context.Cause(ctx)
 	case reviewer.MayPass(err, result.Causes...):
@@ -57,12 +62,16 @@ func (a *attempt) review(ctx context.Context, s site) error {
 	return done(result.Headline())
 }
 
+var errClosed = errors.New("the request is closed")
+
+// closed lets a catch-up find the same commit again, should the request be reopened.
+func (a *attempt) closed(ctx context.Context, s site) error {
+	return cmp.Or(a.Store.SetSeen(ctx, s.stored.ID, a.run.Number, "closed"), cancelled("The request is closed."))
+}
+
 // isOutdated goes by the forge and not by the order of deliveries, which may be any.
 func (a *attempt) isOutdated(request forge.Request) error {
-	switch {
-	case !request.Open:
-		return cancelled("The request is closed.")
-	case request.HeadSHA == a.task.Head, a.task.Carried:
+	if request.HeadSHA == a.task.Head || a.task.Carried {
 		return nil
 	}
 	if err := a.allowForLag(); err != nil {
@@ -79,16 +88,25 @@ func (a *attempt) superseded() error {
 	return cancelled("A newer push has taken its place.")
 }
 
-// watchFor ends a review once another waits behind it and the request has moved on. Publishing is left to finish.
-func (a *attempt) watchFor(s site, head string, supersede context.CancelCauseFunc) func(context.Context) bool {
-	var looked time.Time
+// watchFor ends a review whose request was closed or has moved on. Publishing is left to finish.
+// It asks the forge ever more rarely, and sooner when another review waits behind this one.
+func (a *attempt) watchFor(s site, head string, stop context.CancelCauseFunc) func(context.Context) bool {
+	const longestPause = 30 * time.Second
+	var hurried time.Time
+	looked, pause := time.Now(), 2*time.Second
 	return func(ctx context.Context) bool {
-		if awaited, _ := a.Store.IsAwaited(ctx, a.run); awaited && time.Since(looked) > Lease/4 {
-			looked = time.Now()
-			request, err := s.client.Request(ctx, s.ref(a.run.Number))
-			if err == nil && request.HeadSHA != head && !a.progress.hasReached(string(review.Publishing)) {
-				supersede(reviewer.ErrMoved)
-			}
+		if awaited, _ := a.Store.IsAwaited(ctx, a.run); awaited && time.Since(hurried) > Lease/4 {
+			hurried = time.Now()
+		} else if time.Since(looked) < pause {
+			return true
+		}
+		looked, pause = time.Now(), min(2*pause, longestPause)
+		switch request, err := s.client.Request(ctx, s.ref(a.run.Number)); {
+		case err != nil || a.progress.hasReached(string(review.Publishing)):
+		case !request.Open:
+			stop(errClosed)
+		case request.HeadSHA != head:
+			stop(reviewer.ErrMoved)
 		}
 		return true
 	}

@@ -290,3 +290,16 @@ func TestAnAskedReviewOutlastsAPush(t *testing.T) {
 		})
 	}
 }
+
+func TestClosingARequestCancelsItsReview(t *testing.T) {
+	t.Parallel()
+	script, hasStalled := stallingOnce(t, nil)
+	w := servertest.Start(t, servertest.Setup{Script: script})
+	ref := propose(t, w, change(servertest.Maintainer))
+	w.Until("the model is asked", hasStalled)
+	w.Forge.Merge(t, ref)
+	w.Settle()
+	if run := requireRuns(t, w, store.ReviewRun, store.Cancelled)[0]; run.Reason != "The request is closed." || len(w.Forge.Comments(ref)) > 0 {
+		t.Errorf("ended with %q, and posted %+v", run.Reason, w.Forge.Comments(ref))
+	}
+}
