@@ -269,7 +269,7 @@ func TestALinkSignsInOnce(t *testing.T) {
 	w.Must(err)
 	body := fmt.Sprintf(`{"code":%q}`, code.Expose())
 	cookie, err := http.ParseSetCookie(w.call(nobody, "POST", api.Prefix+"/session", body).Header.Get("Set-Cookie"))
-	if w.Must(err); !cookie.HttpOnly || !cookie.Secure || cookie.SameSite != http.SameSiteStrictMode {
+	if w.Must(err); cookie.Name != "__Host-airlock_session" || cookie.Path != "/" || !cookie.HttpOnly || !cookie.Secure || cookie.SameSite != http.SameSiteStrictMode {
 		t.Errorf("the cookie is %v", cookie)
 	}
 	if answer, _ := w.aim(func(r *http.Request) { r.AddCookie(cookie) }, "POST /actions/{id}/approve"); !strings.Contains(answer.Body, `"decided_by":"operator"`) {
@@ -283,7 +283,7 @@ func TestALinkSignsInOnce(t *testing.T) {
 func TestOtherSitesAreKeptOut(t *testing.T) {
 	t.Parallel()
 	w := startTenancy(t, "[serve]\nurl = 'https://bot.example'")
-	person := w.person(w.own)
+	person := header("Cookie", "__Host-airlock_session="+w.issue(store.Session, store.Access{Scope: w.own}, time.Hour))
 	for _, tt := range []struct {
 		host, header, value, operation string
 		want                           int

@@ -69,7 +69,7 @@ func describeAPI() *openapi3.T {
 		Info: &openapi3.Info{Title: "airlock", Version: "1", Description: "The review bot and the triage bot. What lies outside the caller's repositories answers 404."},
 		Components: &openapi3.Components{Schemas: openapi3.Schemas(schemas), SecuritySchemes: openapi3.SecuritySchemes{
 			"key":     {Value: &openapi3.SecurityScheme{Type: "http", Scheme: "bearer"}},
-			"session": {Value: &openapi3.SecurityScheme{Type: "apiKey", In: "cookie", Name: "airlock_session"}},
+			"session": {Value: &openapi3.SecurityScheme{Type: "apiKey", In: "cookie", Name: "airlock_session", Description: "Over https its name is __Host-airlock_session."}},
 		}},
 	}
 	signIn := route{method: http.MethodPost, path: "/session", summary: "Trade a one-time code for a session", in: reflect.TypeFor[signInRequest](), out: reflect.TypeFor[store.Credential]()}

@@ -6,8 +6,8 @@ package gate
 import (
 	"cmp"
 	"errors"
-	"net"
 	"net/http"
+	"net/netip"
 	"strings"
 	"time"
 
@@ -16,7 +16,7 @@ import (
 	"github.com/airlock/airlock/internal/store"
 )
 
-const cookieName = "airlock_session"
+const sessionCookie = "airlock_session"
 
 // ErrNoIdentity is returned for a request without a valid key or session.
 var ErrNoIdentity = errors.New("the request has no valid key or session\nhint: make a key with `airlock token create`, and send it as `Authorization: Bearer KEY`")
@@ -38,7 +38,7 @@ func New(s *store.Store, publicURL string) *Gate {
 func (g *Gate) Admit(r *http.Request, class Class) (store.Credential, error) {
 	who, err := g.identify(r)
 	if errors.Is(err, store.ErrNotFound) {
-		if err := g.limits.take(addressOf(r), stranger); err != nil {
+		if err := g.limits.take(g.addressOf(r), stranger); err != nil {
 			return who, err
 		}
 		return who, ErrNoIdentity
@@ -49,12 +49,37 @@ func (g *Gate) Admit(r *http.Request, class Class) (store.Credential, error) {
 }
 
 // AdmitSignIn returns a [TooOften] for an address that has had the forge asked too often. It is counted apart from
-// strangers' other requests, because behind a proxy everyone has the same address.
-func (g *Gate) AdmitSignIn(r *http.Request) error { return g.limits.take(addressOf(r), signIn) }
+// strangers' other requests, because many people may have one address.
+func (g *Gate) AdmitSignIn(r *http.Request) error { return g.limits.take(g.addressOf(r), signIn) }
 
-func addressOf(r *http.Request) string {
-	address, _, _ := net.SplitHostPort(r.RemoteAddr)
-	return address
+// addressOf tells apart those who come through a proxy. The server has no TLS, so over https there is one: a peer on the
+// local network is believed about the last address in X-Forwarded-For, which is the one that a proxy adds.
+func (g *Gate) addressOf(r *http.Request) string {
+	address := parseAddress(r.RemoteAddr)
+	if g.isSecure && (address.IsLoopback() || address.IsPrivate()) {
+		hops := strings.Join(r.Header.Values("X-Forwarded-For"), ",")
+		address = cmp.Or(parseAddress(strings.TrimSpace(hops[strings.LastIndex(hops, ",")+1:])), address)
+	}
+	if address.Is6() {
+		const oneSubscriber = 64
+		return netip.PrefixFrom(address, oneSubscriber).Masked().String()
+	}
+	return address.String()
+}
+
+// parseAddress takes one with or without a port, and returns the zero value for anything else.
+func parseAddress(text string) netip.Addr {
+	withPort, _ := netip.ParseAddrPort(text)
+	plain, _ := netip.ParseAddr(text)
+	return cmp.Or(withPort.Addr(), plain).Unmap()
+}
+
+// Cookie returns one that no script can read and, over https, no neighbouring host can set.
+func (g *Gate) Cookie(name, value string) *http.Cookie {
+	if g.isSecure {
+		name = "__Host-" + name
+	}
+	return &http.Cookie{Name: name, Value: value, Path: "/", HttpOnly: true, Secure: g.isSecure, SameSite: http.SameSiteStrictMode}
 }
 
 // identify takes a key only from a header and a session only from a cookie, so that neither can stand for the other.
@@ -62,7 +87,7 @@ func (g *Gate) identify(r *http.Request) (store.Credential, error) {
 	if scheme, key, ok := strings.Cut(r.Header.Get("Authorization"), " "); ok && strings.EqualFold(scheme, "Bearer") {
 		return g.store.Identify(r.Context(), store.Key, secret.NewValue(strings.TrimSpace(key)))
 	}
-	if cookie, err := r.Cookie(cookieName); err == nil {
+	if cookie, err := r.Cookie(g.Cookie(sessionCookie, "").Name); err == nil {
 		return g.store.Identify(r.Context(), store.Session, secret.NewValue(cookie.Value))
 	}
 	return store.Credential{}, store.ErrNotFound
@@ -72,7 +97,7 @@ func (g *Gate) identify(r *http.Request) (store.Credential, error) {
 func (g *Gate) FollowLink(w http.ResponseWriter, r *http.Request, code secret.Value) (store.Credential, error) {
 	who, session, err := desk.SignIn(r.Context(), g.store, code)
 	if err != nil {
-		return who, cmp.Or(g.limits.take(addressOf(r), stranger), err)
+		return who, cmp.Or(g.limits.take(g.addressOf(r), stranger), err)
 	}
 	g.Remember(w, session, who.Expires)
 	return who, nil
@@ -80,8 +105,8 @@ func (g *Gate) FollowLink(w http.ResponseWriter, r *http.Request, code secret.Va
 
 // Remember gives a browser its session. A zero value takes it away.
 func (g *Gate) Remember(w http.ResponseWriter, session secret.Value, expires time.Time) {
-	cookie := &http.Cookie{Name: cookieName, Value: session.Expose(), Path: "/", Expires: expires, HttpOnly: true, Secure: g.isSecure, SameSite: http.SameSiteStrictMode}
-	if session.IsZero() {
+	cookie := g.Cookie(sessionCookie, session.Expose())
+	if cookie.Expires = expires; session.IsZero() {
 		cookie.MaxAge = -1
 	}
 	http.SetCookie(w, cookie)

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
 	"golang.org/x/oauth2"
@@ -48,10 +47,9 @@ func (d *Door) application(r *http.Request) (*access.Forge, *oauth2.Config, erro
 
 // tripCookie holds what the way back must match. It is lax, because that way starts at the forge.
 func (d *Door) tripCookie(f *access.Forge, value string, maxAge int) *http.Cookie {
-	return &http.Cookie{
-		Name: "airlock_signin", Value: value, Path: access.CallbackPath(f.Kind), MaxAge: maxAge,
-		HttpOnly: true, Secure: strings.HasPrefix(d.Bot.Config.Serve.URL, "https:"), SameSite: http.SameSiteLaxMode,
-	}
+	cookie := d.Gate.Cookie("airlock_signin_"+string(f.Kind), value)
+	cookie.MaxAge, cookie.SameSite = maxAge, http.SameSiteLaxMode
+	return cookie
 }
 
 func (d *Door) leave(w http.ResponseWriter, r *http.Request) error {

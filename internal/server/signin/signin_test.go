@@ -74,7 +74,7 @@ func (d door) travel(next string, meddle func(back url.Values, trip *http.Cookie
 	if d.Must(err); !strings.HasPrefix(address.String(), d.Forge.URL+"/") || strings.Contains(address.RawQuery, clientSecret) {
 		d.t.Fatalf("sent to %s", address)
 	}
-	back, trip := url.Values{"state": {address.Query().Get("state")}, "code": {address.Query().Get("code_challenge")}}, cookieOf(left, "airlock_signin")
+	back, trip := url.Values{"state": {address.Query().Get("state")}, "code": {address.Query().Get("code_challenge")}}, cookieOf(left, "__Host-airlock_signin_"+string(d.Kind))
 	if meddle != nil {
 		meddle(back, trip)
 	}
@@ -86,18 +86,21 @@ func TestAForgeSignsInThoseWhoCanWrite(t *testing.T) {
 		t.Run(string(kind), func(t *testing.T) {
 			t.Parallel()
 			d := start(t, kind)
-			if answer := d.travel("", nil); answer.Status != http.StatusForbidden || cookieOf(answer, "airlock_session") != nil {
+			if answer := d.travel("", nil); answer.Status != http.StatusForbidden || cookieOf(answer, "__Host-airlock_session") != nil {
 				t.Errorf("with no repository: answered %d", answer.Status)
 			}
 			d.Report(forgetest.Report{Title: "Crash"})
 			storetest.Repository(t, d.Bot.Store, "other/tenant")
 			answer := d.travel("/runs?kind=triage", nil)
-			session := cookieOf(answer, "airlock_session")
+			session := cookieOf(answer, "__Host-airlock_session")
 			if session == nil || !strings.Contains(answer.Body, "url=/runs?kind=triage") {
 				t.Fatalf("answered %d %s", answer.Status, answer.Body)
 			}
 			if page := d.send("GET", "/repositories", "", session).Body; !strings.Contains(page, d.Forge.Repo) || strings.Contains(page, "other/tenant") || !strings.Contains(page, forgetest.Bot) {
 				t.Errorf("got %s", page)
+			}
+			if answer := d.send("GET", "/", "", &http.Cookie{Name: "airlock_session", Value: session.Value}); answer.Header.Get("Location") != "/signin" {
+				t.Errorf("with a cookie that a neighbouring host could set: answered %d", answer.Status)
 			}
 			d.send("POST", "/signout", "", session)
 			if answer := d.send("GET", "/", "", session); answer.Header.Get("Location") != "/signin" {
@@ -117,7 +120,7 @@ func TestASignInCannotBeForgedOrLedAway(t *testing.T) {
 		"someone else's code":     func(back url.Values, _ *http.Cookie) { back.Set("code", "other") },
 		"a refusal":               func(back url.Values, _ *http.Cookie) { back.Del("code") },
 	} {
-		if answer := d.travel("", meddle); answer.Status < 400 || cookieOf(answer, "airlock_session") != nil || strings.Contains(answer.Body+d.Log(), clientSecret) {
+		if answer := d.travel("", meddle); answer.Status < 400 || cookieOf(answer, "__Host-airlock_session") != nil || strings.Contains(answer.Body+d.Log(), clientSecret) {
 			t.Errorf("%s: answered %d %s", name, answer.Status, answer.Body)
 		}
 	}
@@ -182,7 +185,7 @@ func TestStrangersWhoBrowseDoNotKeepOthersFromSigningIn(t *testing.T) {
 			d.send("GET", "/robots.txt", "", nil)
 		}
 	})
-	if cookieOf(answer, "airlock_session") == nil {
+	if cookieOf(answer, "__Host-airlock_session") == nil {
 		t.Errorf("answered %d", answer.Status)
 	}
 }
