@@ -56,7 +56,7 @@ type Basis struct {
 	Original string `json:"original,omitempty"`
 	// Ranking holds the only logins that can be assigned.
 	Ranking []string `json:"ranking,omitempty"`
-	// Unproven is true if only a model speaks for the proposal, which then waits for a person.
+	// Unproven is true if nothing shows the proposal to be harmless, so that it waits for a person.
 	Unproven bool `json:"unproven,omitzero"`
 }
 

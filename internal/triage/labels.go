@@ -68,10 +68,10 @@ func (r *run) hasPrecedent(name string) bool {
 		slices.ContainsFunc(r.older, func(o olderIssue) bool { return o.score >= search.Related && slices.Contains(o.Labels, name) })
 }
 
-// isProven reports whether more than a model's word says that a label only describes an issue.
-// No list of words knows every label that starts something, so any other waits for a person.
+// isProven reports whether a label is known only to describe an issue. No list of words knows every label that starts
+// something, so any other waits for a person. A precedent proves nothing: a stranger can copy an issue that was approved.
 func (r *run) isProven(name string) bool {
-	return familyOf(name) != "" || action.IsTopic(name) || r.hasPrecedent(name) || action.IsNamed(name, r.Mandate.NamedLabels())
+	return familyOf(name) != "" || action.IsTopic(name) || action.IsNamed(name, r.Mandate.NamedLabels())
 }
 
 // chooseLabels takes those for the kind and severity, then the model's choice, then what the history suggests.

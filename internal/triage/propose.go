@@ -93,7 +93,7 @@ func (r *run) proposeLabels() {
 	proven := action.Proposal{Type: config.AddLabels, Reason: "Similar issues have these labels."}
 	unproven := action.Proposal{
 		Type: config.AddLabels, Basis: action.Basis{Unproven: true},
-		Reason: "A model chose these labels, and no similar issue has them. Check that none starts any automation.",
+		Reason: "Check that none of these labels starts any automation. Those that the labels setting names need not wait.",
 	}
 	if r.answer != nil {
 		proven.Reason = fmt.Sprintf("Classified as %s, with %d%% confidence.", r.report.Kind, r.answer.Confidence)

@@ -72,7 +72,8 @@ func TestWithoutAModelTheIndexLabelsAndLinks(t *testing.T) {
 
 	report := w.run()
 	got := w.applyAlone(report)
-	w.labels(got.Labels, "bug", "windows")
+	w.labels(got.Labels, "bug")
+	w.labels(report.Proposals[1].Labels, "windows")
 	if len(report.Duplicates) != 1 || report.Duplicates[0].Number != original.Number || report.Kind != triage.Bug || len(report.Problems) > 0 ||
 		len(got.Comments) != 1 || !strings.Contains(got.Comments[0].Body, olderTitle) || got.Closed {
 		t.Errorf("got %+v\nand %+v", report, got)
@@ -247,7 +248,7 @@ func TestKindAndSeverityTakeTheRepositorysOwnNames(t *testing.T) {
 	w.labels(w.run().Labels, "bug", "severity: major")
 }
 
-func TestALabelWithNoPrecedentWaitsUnlessTheOperatorNamesIt(t *testing.T) {
+func TestAnUnknownLabelWaitsUnlessTheOperatorNamesIt(t *testing.T) {
 	w := newWorld(t, config.GitHub)
 	w.says(func(a *triagetest.Answer, _ llmtest.Request) { a.Labels = []string{"windows", "help wanted"} })
 	report := w.run()
@@ -286,4 +287,15 @@ func TestAForgeThatCannotBeReadCostsNoModelCall(t *testing.T) {
 			t.Errorf("%s: %v", path, err)
 		}
 	}
+}
+
+func TestAPrecedentDoesNotLetALabelInAnotherLanguageThrough(t *testing.T) {
+	const approved = "freigegeben"
+	w := newWorld(t, config.GitHub)
+	w.AddLabel(approved, "Startet die Auslieferung")
+	w.guesses = []search.Guess{{Label: approved, Confidence: 0.9}}
+	w.file(forgetest.Report{Title: title, Body: body})
+	report := w.run()
+	w.labels(w.applyAlone(report).Labels, "bug", "severity: major")
+	w.labels(report.Proposals[1].Labels, approved)
 }
