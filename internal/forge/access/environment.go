@@ -68,8 +68,8 @@ func parseEntries(text string) (entries []entry, badLine int) {
 	const mostLines = 100 // a key of 4,096 bits has 52
 	var pending []string
 	read := 0
-	for line := range strings.Lines(text) {
-		pending = append(pending, strings.TrimRight(line, "\r\n")+"\n")
+	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
+		pending = append(pending, strings.TrimSuffix(line, "\n")+"\n")
 		e, err := parseEntry(strings.Join(pending, ""))
 		if err == nil {
 			entries, read, pending = append(entries, e), read+len(pending), nil

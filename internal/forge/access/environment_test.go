@@ -25,6 +25,7 @@ func TestReadingAFile(t *testing.T) {
 	for _, tt := range []struct{ name, content, want string }{
 		{"plain", "BOT_KEY=FAKE", "FAKE"},
 		{"from Windows", "\ufeffBOT_KEY=FAKE\r\n\r\n# note\r\n", "FAKE"},
+		{"lines that end in CR alone", "# note\rBOT_KEY=FAKE\rC=d\r", "FAKE"},
 		{"UTF-16", "\xff\xfe" + strings.Join(strings.Split("BOT_KEY=FAKE", ""), "\x00") + "\x00", "FAKE"},
 		{"spaces, case and export", "\n  export bot_key = FAKE  \n", "FAKE"},
 		{"a dollar sign is not expanded", "A=1\nBOT_KEY=FA$A${HOME}KE==#x", "FA$A${HOME}KE==#x"},
