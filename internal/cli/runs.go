@@ -35,7 +35,7 @@ func newRuns() *cobra.Command {
 		case format.value == "json":
 			return report.JSON(cmd.OutOrStdout(), page)
 		case len(page.Items) == 0:
-			fmt.Fprintln(cmd.ErrOrStderr(), "There is no such run.")
+			fmt.Fprintln(cmd.ErrOrStderr(), "No runs to list.")
 			return nil
 		}
 		defer printMore(cmd, page.NextCursor)
