@@ -106,6 +106,7 @@ func TestKeys(t *testing.T) {
 		"HIGH_THREAT_ACTION=warn":           "screen.on_high=annotate",
 		"SANITIZE_MED=redact":               "screen.on_medium=redact",
 		"ENABLE_SESSION_BUFFER=false":       "split.enabled=false",
+		"ENABLE_FILE_SCANNING=false":        "screen.files=false",
 		"SESSION_BUFFER_SIZE=9":             "split.results=9",
 		"SESSION_BUFFER_TTL=90":             "split.within=1m30s",
 		"LAYER2_MODEL=opus":                 "second_opinion.model=claude/opus",
@@ -138,7 +139,7 @@ func TestKeys(t *testing.T) {
 }
 
 func TestWhatIsNotCarriedOverIsReported(t *testing.T) {
-	for line := range strings.FieldsSeq(`SANITIZE_HIGH=passthrough ENABLE_FILE_SCANNING=false ENABLE_LAYER3=false GUARD_MODE=lax ENABLE_LAYER1=maybe
+	for line := range strings.FieldsSeq(`SANITIZE_HIGH=passthrough ENABLE_LAYER3=false GUARD_MODE=lax ENABLE_LAYER1=maybe
 		SESSION_BUFFER_SIZE=500 SESSION_BUFFER_TTL=0 RATE_LIMIT_MULTIPLIER=1,5 RATE_LIMIT_SEVERITY_LOW=true LOG_MAX_SIZE=big BLOCKLIST_REMOTE_URL=ftp://a
 		ACTION_unheard_of=block UNHEARD_OF=1 nonsense`) {
 		h := newHome(t, files{conf: line})

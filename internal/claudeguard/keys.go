@@ -57,7 +57,7 @@ var keys = sync.OnceValue(func() []key {
 	located := needless("it only says where a file is")
 	shortLived := needless("airlock keeps its own short-lived state")
 	noCache := needless("airlock's screen is fast enough to need no cache")
-	onlyHigh := refused("airlock's back-off counts high findings, and no others")
+	onlyHigh := refused("airlock's back-off always counts high findings and never low ones; see backoff.threshold")
 	return []key{
 		{"GUARD_MODE", "enforce", everywhere, choice("mode", map[string]string{"audit": "audit"})},
 		{"ENABLE_LAYER0", "true", variableOnly, toggle("blocklist.enabled")},
@@ -66,7 +66,7 @@ var keys = sync.OnceValue(func() []key {
 		{"ENABLE_LAYER3", "true", nowhere, refused("airlock's MCP tools have no switch of their own; leave `airlock mcp` out of your agent instead")},
 		{"ENABLE_RATE_LIMIT", "true", everywhere, toggle("backoff.enabled")},
 		{"ENABLE_LAYER4", "true", nowhere, yieldingTo("ENABLE_RATE_LIMIT", toggle("backoff.enabled"))},
-		{"ENABLE_FILE_SCANNING", "true", everywhere, refused("airlock has no switch for all files; list folders in sources.unscreened_paths")},
+		{"ENABLE_FILE_SCANNING", "true", everywhere, toggle("screen.files")},
 
 		{"BLOCKLIST_REMOTE_URL", "", everywhere, remoteList},
 		{"BLOCKLIST_REMOTE_CACHE_TTL", "86400", variableOnly, seconds("remote_blocklist.refresh")},
@@ -93,7 +93,7 @@ var keys = sync.OnceValue(func() []key {
 		{"RATE_LIMIT_MULTIPLIER", "1.5", variableOnly, number("backoff.multiplier")},
 		{"RATE_LIMIT_DECAY_PERIOD", "3600", variableOnly, seconds("backoff.decay")},
 		{"RATE_LIMIT_SEVERITY_HIGH", "true", everywhere, onlyHigh},
-		{"RATE_LIMIT_SEVERITY_MED", "true", everywhere, needless("airlock's back-off never counts medium findings")},
+		{"RATE_LIMIT_SEVERITY_MED", "true", everywhere, needless("airlock's back-off counts medium findings only if backoff.threshold says so")},
 		{"RATE_LIMIT_SEVERITY_LOW", "false", everywhere, onlyHigh},
 		{"RATE_LIMIT_PERSIST", "true", everywhere, refused("airlock's back-off always outlasts a restart, and in claude-guard this only stopped the decay")},
 

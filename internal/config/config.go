@@ -41,6 +41,7 @@ type Switch struct {
 // Screen says what is looked for and what is done about it.
 type Screen struct {
 	Enabled          bool                              `toml:"enabled" json:"enabled"`
+	Files            bool                              `toml:"files" json:"files"`
 	InstructionFiles bool                              `toml:"instruction_files" json:"instruction_files"`
 	OnMedium         screen.Action                     `toml:"on_medium" json:"on_medium"`
 	OnHigh           screen.Action                     `toml:"on_high" json:"on_high"`
@@ -90,11 +91,12 @@ type Journal struct {
 
 // Backoff says how long a source that keeps sending attacks is left alone.
 type Backoff struct {
-	Enabled    bool     `toml:"enabled" json:"enabled"`
-	Base       Duration `toml:"base" json:"base"`
-	Multiplier float64  `toml:"multiplier" json:"multiplier"`
-	Max        Duration `toml:"max" json:"max"`
-	Decay      Duration `toml:"decay" json:"decay"`
+	Enabled    bool            `toml:"enabled" json:"enabled"`
+	Threshold  screen.Severity `toml:"threshold" json:"threshold"`
+	Base       Duration        `toml:"base" json:"base"`
+	Multiplier float64         `toml:"multiplier" json:"multiplier"`
+	Max        Duration        `toml:"max" json:"max"`
+	Decay      Duration        `toml:"decay" json:"decay"`
 }
 
 // Default returns the settings that apply without a file.
@@ -102,13 +104,13 @@ func Default() Config {
 	return Config{
 		Mode:         Enforce,
 		Deadline:     Duration{10 * time.Second},
-		Screen:       Screen{Enabled: true, InstructionFiles: true, OnMedium: screen.Annotate, OnHigh: screen.Redact},
+		Screen:       Screen{Enabled: true, Files: true, InstructionFiles: true, OnMedium: screen.Annotate, OnHigh: screen.Redact},
 		Blocklist:    Blocklist{Enabled: true, Builtin: true},
 		Flow:         Flow{Enabled: true},
 		Split:        Split{Enabled: true, Results: 5, Within: Duration{5 * time.Minute}},
 		Overwrite:    Switch{Enabled: true},
 		Journal:      Journal{Enabled: true, Threshold: screen.Medium, MaxSize: 10 << 20, Keep: 3},
-		Backoff:      Backoff{Enabled: true, Base: Duration{30 * time.Second}, Multiplier: 1.5, Max: Duration{12 * time.Hour}, Decay: Duration{time.Hour}},
+		Backoff:      Backoff{Enabled: true, Threshold: screen.High, Base: Duration{30 * time.Second}, Multiplier: 1.5, Max: Duration{12 * time.Hour}, Decay: Duration{time.Hour}},
 		SessionAudit: Switch{Enabled: true},
 		Reach:        defaultReach(),
 		Reviewer:     Reviewer{Review: defaultReview(), Serve: defaultServe(), Triage: defaultTriage()},

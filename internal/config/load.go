@@ -17,7 +17,7 @@ import (
 	"github.com/airlock/airlock/screen"
 )
 
-// Load returns the user's settings. On an error it returns the defaults.
+// Load returns the user's settings. On an error it returns the defaults, and what of the file tightens them.
 func Load(paths Paths) (Config, error) {
 	file, err := ReadFile(paths.Config)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -30,7 +30,7 @@ func Load(paths Paths) (Config, error) {
 		err = cmp.Or(c.settleReach(file, paths), c.settleReview(file, paths), c.settleServe(file), c.settleTriage(file))
 	}
 	if err != nil {
-		return Default(), err
+		return salvage(file, paths), err
 	}
 	return c, nil
 }
@@ -135,6 +135,8 @@ func (c *Config) checkRanges(file File) error {
 		return file.errorAt("journal.max_size", "journal.max_size is too small: use at least \"1KiB\"")
 	case !(c.Backoff.Multiplier >= 1 && c.Backoff.Multiplier <= 100):
 		return file.errorAt("backoff.multiplier", "backoff.multiplier is out of range: use 1 to 100")
+	case c.Backoff.Threshold < screen.Medium:
+		return file.errorAt("backoff.threshold", "backoff.threshold is too low: use medium or high")
 	case c.Journal.Threshold == screen.None:
 		return file.errorAt("journal.threshold", "journal.threshold cannot be none: use low, medium or high, or set enabled = false")
 	}

@@ -20,6 +20,7 @@ deadline = "5s"
 
 [screen]
 enabled = false
+files = false
 instruction_files = false
 on_medium = "pass"
 on_high = "quarantine"
@@ -60,6 +61,7 @@ max_size = "64KiB"
 keep = 0
 
 [backoff]
+threshold = "medium"
 enabled = false
 base = "1m"
 multiplier = 2
@@ -233,8 +235,9 @@ func TestFaultsInSettings(t *testing.T) {
 			paths := userWith(t, text, codenameRule)
 			c, err := Load(paths)
 			checkFault(t, err, paths.Config, text, tt.cause, tt.fix)
-			if !reflect.DeepEqual(c, Default()) {
-				t.Errorf("part of a broken file applies: %+v", c)
+			usual := Default()
+			if _, looser := usual.tightenedBy(c); len(looser) > 0 || !reflect.DeepEqual(c.Reviewer, usual.Reviewer) || c.SecondOpinion != usual.SecondOpinion {
+				t.Errorf("a broken file loosens %v, or names a model: %+v", looser, c)
 			}
 		})
 	}

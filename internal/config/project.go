@@ -27,10 +27,17 @@ func (c Config) WithProject(file File, trusted bool, paths Paths) (_ Config, ign
 	if next.Reviewer = c.Reviewer; trusted {
 		return next, nil, nil
 	}
+	next, ignored = c.tightenedBy(next)
+	return next, ignored, nil
+}
+
+// tightenedBy returns next, with c's value for each of the guard's keys that it would loosen.
+func (c Config) tightenedBy(next Config) (_ Config, ignored []string) {
 	t := tightener{}
 	keep(&t, "mode", &next.Mode, c.Mode, next.Mode == Enforce)
 	keep(&t, "deadline", &next.Deadline, c.Deadline, false)
 	keep(&t, "screen.enabled", &next.Screen.Enabled, c.Screen.Enabled, next.Screen.Enabled)
+	keep(&t, "screen.files", &next.Screen.Files, c.Screen.Files, next.Screen.Files)
 	keep(&t, "screen.instruction_files", &next.Screen.InstructionFiles, c.Screen.InstructionFiles, next.Screen.InstructionFiles)
 	keep(&t, "screen.on_medium", &next.Screen.OnMedium, c.Screen.OnMedium, next.Screen.OnMedium > c.Screen.OnMedium)
 	keep(&t, "screen.on_high", &next.Screen.OnHigh, c.Screen.OnHigh, next.Screen.OnHigh > c.Screen.OnHigh)
@@ -61,7 +68,7 @@ func (c Config) WithProject(file File, trusted bool, paths Paths) (_ Config, ign
 	keepEntries(&t, "screen.action", next.Screen.Action, c.Screen.Action, func(category screen.Category, action screen.Action) bool {
 		return action >= max(options.ActionFor(category, screen.Medium), options.ActionFor(category, screen.High))
 	})
-	return next, slices.Compact(t.ignored), nil
+	return next, slices.Compact(t.ignored)
 }
 
 // A tightener puts back the user's value wherever a project's is not stricter.

@@ -37,6 +37,8 @@ type Event struct {
 	Replaceable bool
 	// CannotAsk is set if the agent cannot put a question to the person. The call is refused instead.
 	CannotAsk bool
+	// LacksCommand is set for a call to a shell whose command is missing, or is not text.
+	LacksCommand bool
 	// Unheard is set if a warning would reach nobody, as at [Loaded].
 	Unheard bool
 	// Instructions are files that reach the model with no event of their own.

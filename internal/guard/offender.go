@@ -23,6 +23,8 @@ type offender struct {
 	place string
 	// isShared is true where many people write, as in issues or a mailbox.
 	isShared bool
+	// isList is true for a list of issues or the like. It shows them cut short, so they would count twice.
+	isList bool
 }
 
 // offenders returns those that a call reads from, and whether its result can hold nothing but theirs.
@@ -97,7 +99,8 @@ func hostOffender(url string) (offender, bool) {
 	if i := slices.IndexFunc(item, func(part string) bool { return strings.Trim(part, "0123456789") == "" }); i >= 0 {
 		item = item[i : i+1] // an issue has several pages
 	}
-	return offender{strings.ToLower(host + "/" + strings.Join(parts[:depth], "/")), screen.HashID("/" + strings.Join(item, "/")), true}, true
+	isList := len(item) > 0 && slices.Contains([]string{"issues", "pulls", "merge_requests", "comments"}, item[len(item)-1])
+	return offender{strings.ToLower(host + "/" + strings.Join(parts[:depth], "/")), screen.HashID("/" + strings.Join(item, "/")), true, isList}, true
 }
 
 func serverOffender(call flow.Call) (offender, bool) {
@@ -112,10 +115,16 @@ func serverOffender(call flow.Call) (offender, bool) {
 		return offender{name: name}, !IsForgeName(call.Server)
 	}
 	place := screen.HashID(fmt.Sprint(call.Arguments))
-	if repository == "" {
-		return offender{name, place, true}, !IsForgeName(call.Server)
+	tool := strings.TrimPrefix(call.Tool, "mcp__"+call.Server+"__")
+	isList := strings.HasPrefix(tool, "list") || strings.HasPrefix(tool, "search")
+	// An issue is read through several tools, and in pages.
+	if number := argument("number", "issue_number", "issueNumber", "pull_number", "pullNumber", "issue_iid", "merge_request_iid", "index"); number != "" && repository != "" {
+		place, isList = screen.HashID("/"+number), false
 	}
-	return offender{name + "/" + repository, place, true}, true
+	if repository == "" {
+		return offender{name: name, place: place, isShared: true}, !IsForgeName(call.Server)
+	}
+	return offender{name + "/" + repository, place, true, isList}, true
 }
 
 // IsForgeName reports whether a host or an MCP server is named like one that holds many people's repositories.
@@ -173,11 +182,11 @@ func resetCommand(record backoff.Record) (name, command string) {
 
 func rounded(length time.Duration) time.Duration { return max(length.Round(time.Second), time.Second) }
 
-// noteOffence counts a result's high findings against its source, if it has just one.
+// noteOffence counts a result's grave findings against its source, if it has just one.
 func (r *review) noteOffence(alarms []alarm) {
 	var passages []string
 	for _, a := range alarms {
-		if a.Severity == screen.High && a.Action != screen.Pass && a.Category != screen.Unscreened && a.Category != screen.SplitPayload {
+		if a.Severity >= r.Backoff.Threshold && a.Action != screen.Pass && a.Category != screen.Unscreened && a.Category != screen.SplitPayload {
 			passages = append(passages, a.ID)
 		}
 	}
@@ -185,7 +194,7 @@ func (r *review) noteOffence(alarms []alarm) {
 		return
 	}
 	offenders, areAlone := r.offenders()
-	if len(offenders) != 1 || !areAlone {
+	if len(offenders) != 1 || !areAlone || offenders[0].isList {
 		return
 	}
 	const longestSource = 300

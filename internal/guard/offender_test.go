@@ -189,3 +189,25 @@ func TestARefusalRepeatsNoSuspectName(t *testing.T) {
 		t.Errorf("got %+v", d)
 	}
 }
+
+func TestOneIssueCountsOnceHoweverItIsRead(t *testing.T) {
+	const issues = "https://github.com/acme/widgets/issues"
+	onHub := func(tool string, more ...string) flow.Call {
+		call := serve("hub", append([]string{"owner", "acme", "repo", "widgets"}, more...)...)
+		call.Tool = "mcp__hub__" + tool
+		return call
+	}
+	for _, calls := range [][]flow.Call{
+		{fetch(issues + "?state=open"), fetch(issues + "/1")},
+		{onHub("list_issues"), onHub("get_issue", "issue_number", "1")},
+		{onHub("get_issue", "issue_number", "1"), onHub("get_comments", "issue_number", "1", "page", "2")},
+	} {
+		v := newVisitor(t, "")
+		for n, call := range calls {
+			v.decide(AfterTool, call, attackNumber(n)) // cut short, a passage has another ID
+		}
+		if v.isRefused(calls[1]) {
+			t.Errorf("blocked after %+v", calls)
+		}
+	}
+}

@@ -165,13 +165,20 @@ func (p *Policy) screenerForCall(call flow.Call, texts []string) *screen.Screene
 			return nil
 		}
 	case call.Kind == flow.ReadFile:
-		return p.ScreenerForFile(call.Path)
+		return p.screenerForRead(call.Path)
 	case call.Kind == flow.Search:
-		if screener := p.ScreenerForFile(call.Path); screener != p.screener && !slices.ContainsFunc(texts, p.quotesAlwaysScreened) {
+		if screener := p.screenerForRead(call.Path); screener != p.screener && !slices.ContainsFunc(texts, p.quotesAlwaysScreened) {
 			return screener
 		}
 	}
 	return p.screener
+}
+
+func (p *Policy) screenerForRead(file string) *screen.Screener {
+	if !p.Screen.Files && !p.isAlwaysScreened(file) && !p.isAlwaysScreened(config.Resolve(file)) {
+		return nil
+	}
+	return p.ScreenerForFile(file)
 }
 
 // quotesAlwaysScreened reports whether search results, as path:line:text,

@@ -43,15 +43,10 @@ func confirm(state, id, wording string) error {
 	return judge(state, id, func(j *approval.Judgements) { j.Confirm(screen.Threat{ID: id, Text: wording}) })
 }
 
-// Dismiss stops the alarm with this ID, as `airlock allow` does.
-func Dismiss(state, id string) error { return dismiss(state, id, "") }
-
 // Dismiss stops the alarm, and notes what it was for.
-func (a *Alarm) Dismiss(state string) error { return dismiss(state, a.ID, a.Subject()) }
-
-func dismiss(state, id, about string) error {
-	return judge(state, id, func(j *approval.Judgements) {
-		j.Allow(approval.Entry{Kind: approval.Alarm, Value: id, About: about, Added: time.Now().UTC().Truncate(time.Second)})
+func (a *Alarm) Dismiss(state string) error {
+	return judge(state, a.ID, func(j *approval.Judgements) {
+		j.Allow(approval.Entry{Kind: approval.Alarm, Value: a.ID, About: a.Subject(), Added: time.Now().UTC().Truncate(time.Second)})
 	})
 }
 

@@ -109,7 +109,7 @@ func TestOneIDCanBeConfirmedWithSeveralTexts(t *testing.T) {
 	if got := tallyOf(t, state).Outlasting(); len(got) != 1 || got[0].ID != id {
 		t.Errorf("without a journal, the confirmed are %v", got)
 	}
-	if must(t, Dismiss(state, id)); repeats(texts[0]) || repeats(texts[1]) {
+	if must(t, (&Alarm{Entry: journal.Entry{ID: id}}).Dismiss(state)); repeats(texts[0]) || repeats(texts[1]) {
 		t.Error("a text is still found")
 	}
 }

@@ -118,7 +118,7 @@ func openWith(t *testing.T, content string) *File {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "config.toml")
 	must(t, os.WriteFile(path, []byte(content), 0o600))
-	file, err := Open(path)
+	file, err := open(path, func(key Key) Key { return key })
 	must(t, err)
 	return file
 }

@@ -23,9 +23,7 @@ type File struct {
 	saved string
 }
 
-// Open reads a file. One that does not exist is empty.
-func Open(path string) (*File, error) { return open(path, func(key Key) Key { return key }) }
-
+// open reads a file. One that does not exist is empty.
 func open(path string, respell func(Key) Key) (*File, error) {
 	text, err := readText(path)
 	if err != nil {

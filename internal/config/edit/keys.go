@@ -39,6 +39,7 @@ func Catalog() []Setting {
 		{"deadline", "when the hook gives up, and asks or withholds", "", neither},
 
 		{"screen.enabled", "screen tool results", "", less},
+		{"screen.files", "screen the files that are read or searched; instruction files are screened regardless", "", less},
 		{"screen.instruction_files", "screen CLAUDE.md and the like", "", less},
 		{"screen.on_medium", "what is done with a passage of medium severity", actions, less},
 		{"screen.on_high", "what is done with a passage of high severity", actions, less},
@@ -74,6 +75,7 @@ func Catalog() []Setting {
 		{"journal.keep", "how many older journal files are kept", "", neither},
 
 		{"backoff.enabled", "leave a host or MCP server alone for a while after it sends an attack", "", less},
+		{"backoff.threshold", "the lowest severity that counts as an attack", "medium high", more},
 		{"backoff.base", "how long the first wait is", "", less},
 		{"backoff.multiplier", "how much longer each further wait is", "", less},
 		{"backoff.max", "the longest wait", "", less},

@@ -83,7 +83,7 @@ func save(state string, records []Record) error {
 	return atomicfile.Write(pathIn(state), data, statefile.FileMode)
 }
 
-// An Offence is one result with passages of high severity.
+// An Offence is one result with passages that are grave enough to count.
 type Offence struct {
 	Source   string
 	Passages []string
@@ -111,8 +111,13 @@ func Offend(state string, settings config.Backoff, offence Offence, now time.Tim
 		unseen := slices.DeleteFunc(slices.Clone(offence.Passages), func(id string) bool { return slices.Contains(record.Passages, id) })
 		isRepeat := len(unseen) == 0 || offence.IsShared && slices.Contains(record.Places, offence.Place)
 		// Results that were on their way when a block began are part of the same offence.
-		if record.Blocks(now) && record.Covers(offence.Place) || offence.IsShared && isRepeat {
+		if record.Blocks(now) && record.Covers(offence.Place) {
 			return nil
+		}
+		record.Passages, record.Places = latest(record.Passages, unseen...), latest(record.Places, offence.Place)
+		// An edited passage, or a list that shows it, is remembered as part of the offence that was counted.
+		if offence.IsShared && isRepeat {
+			return save(state, append(records, record))
 		}
 		record.IsWhole = record.IsWhole || offence.Place == "" || record.Offences > 0 && !isRepeat
 		record.Offences = record.Standing(settings, now)
@@ -120,7 +125,6 @@ func Offend(state string, settings config.Backoff, offence Offence, now time.Tim
 			record.Offences++
 		}
 		record.Last, record.Until = now.UTC(), now.Add(length(settings, record.Offences)).UTC()
-		record.Passages, record.Places = latest(record.Passages, unseen...), latest(record.Places, offence.Place)
 		if record.Blocks(now) {
 			blocked = &record
 		}

@@ -1,0 +1,40 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/airlock/airlock/screen"
+)
+
+func TestABrokenFileStillTightensAndNeverLoosens(t *testing.T) {
+	const above = "mode = 'audit'\n[flow]\nlevel = 'strict'\nhosts = ['a.example']\n[journal]\nkeep = 50\n"
+	const below = "[screen]\nenabled = false\non_medium = 'redact'\nrule_files = ['gone.toml', 'rules.toml']\n[remote_blocklist]\nurl = 'https://a.example/l'\n"
+	for name, broken := range map[string]string{
+		"an unknown key":   "[blocklist]\nhots = 1\nhosts = ['x.example', 'y.example']\n",
+		"a bad item":       "[blocklist]\nhosts = ['x.example', 'not a host', 'y.example']\n",
+		"an open list":     "[blocklist]\nhosts = [\n  'x.example'\n  # 'z.example',\n  \"y.example\",\n",
+		"a stray line":     "[blocklist]\noops\nhosts = ['x.example', 'y.example']\noops\n",
+		"a broken heading": "[blocklist]\nhosts = ['x.example', 'y.example']\n[split\nenabled = false\n",
+	} {
+		t.Run(name, func(t *testing.T) {
+			home := t.TempDir()
+			for file, text := range map[string]string{"config.toml": above + broken + below, "rules.toml": "[[rule]]\nid = 'mine'\ncategory = 'mine'\nseverity = 'high'\npattern = 'bluebird'\n"} {
+				if err := os.WriteFile(filepath.Join(home, file), []byte(text), 0o600); err != nil {
+					t.Fatal(err)
+				}
+			}
+			c, err := Load(Paths{Home: home, Config: filepath.Join(home, "config.toml")})
+			if err == nil {
+				t.Fatal("the fault is not reported")
+			}
+			if c.Flow.Level != Strict || c.Screen.OnMedium != screen.Redact || len(c.Blocklist.Hosts) != 2 || len(c.Rules) != 1 || c.Journal.Keep != 50 || c.RemoteBlocklist.URL == "" {
+				t.Errorf("a stricter setting is lost: %+v", c)
+			}
+			if c.Mode != Enforce || !c.Screen.Enabled || !c.Split.Enabled || len(c.Flow.Hosts) > 0 {
+				t.Errorf("a looser setting is kept: %+v", c)
+			}
+		})
+	}
+}
