@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/airlock/airlock/internal/agent/jsonstrings"
 	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/flow"
 	"github.com/airlock/airlock/internal/guard"
@@ -32,6 +33,9 @@ func (f *Fields) SetCall(e *guard.Event, tool Tool, paths config.Paths) {
 	switch tool.Kind {
 	case flow.Shell, flow.PowerShell:
 		call.Command = f.field(tool.Text)
+		e.LacksCommand = !slices.ContainsFunc(f.Input.Strings, func(s jsonstrings.String) bool {
+			return s.Depth == 1 && s.Key == tool.Text && !s.IsKey
+		})
 	case flow.Patch:
 		call.Patch = f.field(tool.Text)
 		if len(f.Input.Strings) == 1 && f.Input.Strings[0].Depth == 0 {

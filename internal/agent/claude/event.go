@@ -96,7 +96,7 @@ func (p *Payload) Event(paths config.Paths) *guard.Event {
 	if start == "" || !config.Within(e.Folder, start) {
 		start = e.Folder
 	}
-	files := instructionFiles{user: adapter.UserFolder(paths, "CLAUDE_CONFIG_DIR", ".claude"), project: filepath.Clean(start)}
+	files := instructionFiles{user: usersFolder(paths), project: filepath.Clean(start)}
 	switch e.Moment {
 	case guard.Loaded:
 		e.Instructions = []string{paths.Expand(p.file, e.Folder)}

@@ -46,6 +46,11 @@ func (p *Payload) setCall(e *guard.Event, paths config.Paths) {
 	}
 	p.Result.FromServer = strings.HasPrefix(p.Tool, "mcp__")
 	p.SetCall(e, toolNamed(p.Tool), paths)
+	// A monitor listens to a WebSocket if it has no command.
+	if urls := p.Values("url"); p.Tool == "Monitor" && len(urls) > 0 && len(p.Values("command")) == 0 {
+		p.SetCall(e, adapter.Tool{Kind: flow.Fetch}, paths)
+		e.Call.URLs, e.LacksCommand = urls, false
+	}
 }
 
 func (p *Payload) shownTexts() []string {

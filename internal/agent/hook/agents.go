@@ -8,6 +8,7 @@ import (
 	"github.com/airlock/airlock/internal/agent/cursor"
 	"github.com/airlock/airlock/internal/agent/gemini"
 	"github.com/airlock/airlock/internal/agent/opencode"
+	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/guard"
 )
 
@@ -57,10 +58,10 @@ func decodeClaude(data []byte, expected string) (adapter.Payload, error) {
 // The hook that `airlock install` put in an agent's own settings signs each prompt. A
 // deputy (a project's or a plugin's hook, or a borrowed one) steps aside for the rest of
 // that turn alone, so it takes over as soon as the other is gone.
-func (r *run) answeredElsewhere(payload adapter.Payload, state, session string) bool {
+func (r *run) answeredElsewhere(payload adapter.Payload, paths config.Paths, session string) bool {
 	_, isBorrowed := payload.(borrowed)
 	turn, isPrompt := payload.Turn(), payload.Moment() == guard.Prompt
-	signature := guard.OpenNote(state, session, "answered")
+	signature := guard.OpenNote(paths.State, session, "answered")
 	if isDeputy := isBorrowed || r.agent == "claude" && r.paths.State == ""; !isDeputy {
 		if isPrompt && turn != "" {
 			signature.Set(turn)
@@ -74,6 +75,9 @@ func (r *run) answeredElsewhere(payload adapter.Payload, state, session string) 
 	}
 	if signed != turn && isPrompt {
 		signature.Forget(signed)
+	}
+	if own, isClaudes := payload.(*claude.Payload); isClaudes && signed == turn {
+		return own.ReachesUsersHook(paths)
 	}
 	return signed == turn
 }

@@ -148,3 +148,15 @@ func TestUnwritableStateStillGuards(t *testing.T) {
 	u.output(page).is(removed).says("could not save", "could not be kept")
 	u.writes("a.md", markerOf(page)).is(asked)
 }
+
+func TestAShellCallWithoutACommandIsNotClean(t *testing.T) {
+	call := func(tool, input string) answer {
+		return newUser(t).sendRaw(`{"hook_event_name": "PreToolUse", "tool_name": "` + tool + `", "tool_input": ` + input + `}`)
+	}
+	for _, input := range []string{`{}`, `null`, `"make"`, `{"command": 7}`, `{"command": ["make"]}`, `{"cmd": "make"}`} {
+		call("Bash", input).is(asked).says("command is missing")
+	}
+	call("Bash", `{"command": ""}`).is(silent)
+	call("Monitor", `{"ws": {"url": "wss://a.example/feed"}}`).is(silent)
+	call("Monitor", `{"ws": {"url": "wss://paste.ee/feed"}}`).is(denied)
+}

@@ -114,7 +114,7 @@ func (r *run) work(setDeadline func(time.Duration)) outcome {
 		return outcome{failure: "HOME is not set"}
 	}
 	event := payload.Event(paths)
-	if decodeErr == nil && (event.Moment == 0 || r.answeredElsewhere(payload, paths.State, event.Session)) {
+	if decodeErr == nil && (event.Moment == 0 || r.answeredElsewhere(payload, paths, event.Session)) {
 		return outcome{answer: payload.Answer(guard.Decision{Verdict: guard.NoObjection})}
 	}
 	event.Run = os.Getenv(guard.RunVariable)
@@ -123,6 +123,9 @@ func (r *run) work(setDeadline func(time.Duration)) outcome {
 	r.policy.Store(policy)
 	if err := cmp.Or(readErr, decodeErr); err != nil {
 		return outcome{failure: err.Error()}
+	}
+	if event.Moment == guard.BeforeTool && event.LacksCommand {
+		return outcome{failure: "its command is missing or is not text"}
 	}
 	if policy.Deadline != config.Default().Deadline {
 		setDeadline(policy.Deadline.Duration)

@@ -254,6 +254,8 @@ func TestSecondClaudeHookCountsNothingTwice(t *testing.T) {
 		s.must(Run([]string{"claude", "--home", s.paths.Home, "--config", s.paths.Config}, strings.NewReader(s.encode(payload)), &printed))
 		return s.say(event, payload), s.dialect.hear(s, printed.Bytes())
 	}
+	const group = `[{"hooks": [{"command": "/bin/airlock-hook", "args": ["claude", "--state", "/s"]}]}]`
+	s.save("~/.claude/settings.json", `{"hooks": {"UserPromptSubmit": `+group+`, "PostToolUse": `+group+`}}`)
 	event, payload := s.dialect.prompt(s, "Go on.")
 	both("one", event, payload)
 	event, payload = s.dialect.after(s, served(page), s.dialect.use(served(page)))
@@ -264,6 +266,11 @@ func TestSecondClaudeHookCountsNothingTwice(t *testing.T) {
 	}
 	_, plugin = both("a turn that the installed hook did not see", event, payload)
 	s.cleans(plugin)
+	for _, rest := range []string{"", `, "PostToolUse": ` + strings.Replace(group, "{", `{"matcher": "Read", `, 1)} {
+		s.save("~/.claude/settings.json", `{"hooks": {"UserPromptSubmit": `+group+rest+`}}`)
+		_, plugin = both("one", event, payload)
+		s.cleans(plugin)
+	}
 }
 
 func TestEventsThatDoNotNameThemselvesNeedTheArgument(t *testing.T) {
