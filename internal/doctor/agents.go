@@ -114,6 +114,9 @@ func (a agentExamination) version(ctx context.Context) {
 	switch version, support := agent.JudgeVersion(string(output)); support {
 	case install.Supported:
 		a.add("agent", OK, agent.Title+" "+version, "")
+		if agent.Name == "claude" && a.report.Has(install.User) { // the doctor of an older one waits for a key
+			a.claudeSettings(ctx)
+		}
 	case install.Untested:
 		a.add("agent", Warn, agent.Title+" "+version+" is older than "+agent.Tested+", which airlock is tested with", agent.Update)
 	case install.TooOld:
