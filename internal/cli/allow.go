@@ -42,7 +42,7 @@ func newAllow() *cobra.Command {
 
 	list := &cobra.Command{Use: "list", Short: "List what is allowed and trusted", Args: noArguments()}
 	format := addFormat(list)
-	list.RunE = inPlace(func(cmd *cobra.Command, p place, _ []string) error { return listAllowed(cmd, p, format.value) })
+	list.RunE = anywhere(func(cmd *cobra.Command, p place, _ []string) error { return listAllowed(cmd, p, format.value) })
 	remove := &cobra.Command{
 		Use:   "remove ID|HOST|PATH",
 		Short: "Take back a yes, or the trust in a file",

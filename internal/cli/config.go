@@ -15,7 +15,7 @@ import (
 func newConfig() *cobra.Command {
 	show := &cobra.Command{Use: "show", Short: "Print the settings that apply here", Args: noArguments()}
 	format := addFormat(show)
-	show.RunE = inPlace(func(cmd *cobra.Command, p place, _ []string) error { return showConfig(cmd, p, format.value) })
+	show.RunE = anywhere(func(cmd *cobra.Command, p place, _ []string) error { return showConfig(cmd, p, format.value) })
 	validate := &cobra.Command{
 		Use:   "validate [FILE]",
 		Short: "Check the settings and rule files, and try each rule on its examples",

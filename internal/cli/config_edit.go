@@ -22,7 +22,7 @@ func newConfigEdit() *cobra.Command {
 		Use:   "edit",
 		Short: "Go through your settings and change them",
 		Args:  noArguments(),
-		RunE: inPlace(func(cmd *cobra.Command, p place, _ []string) error {
+		RunE: anywhere(func(cmd *cobra.Command, p place, _ []string) error {
 			if !isTerminal(cmd.InOrStdin()) {
 				return errors.New("`airlock config edit` asks questions, and standard input is not a terminal\nhint: in a script, use `airlock config set KEY VALUE` and `airlock config unset KEY`")
 			}

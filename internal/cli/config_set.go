@@ -101,7 +101,7 @@ func unsetKey(settings *edit.Settings, key edit.Key, items []string) error {
 
 // changingSettings saves what change does to the user's file, and says what that was.
 func changingSettings(change func(settings *edit.Settings, args []string) error) func(*cobra.Command, []string) error {
-	return inPlace(func(cmd *cobra.Command, p place, args []string) error {
+	return anywhere(func(cmd *cobra.Command, p place, args []string) error {
 		settings, err := edit.OpenSettings(p.paths)
 		if err != nil {
 			return err

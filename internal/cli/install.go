@@ -32,7 +32,7 @@ func (in *installer) command(cmd *cobra.Command, run func(agents []install.Agent
 	cmd.Args, cmd.ValidArgs = needs("at most one of "+names, 0, 1), install.Names()
 	cmd.Flags().BoolVar(&in.inProject, "project", false, "use this project's settings, which can be committed, instead of your own")
 	cmd.Flags().BoolVar(&in.noSkills, "no-skills", false, "leave Claude Code's skills folder alone")
-	cmd.RunE = inPlace(func(cmd *cobra.Command, p place, args []string) error {
+	cmd.RunE = anywhere(func(cmd *cobra.Command, p place, args []string) error {
 		in.place, in.out, in.errOut, in.named = p, cmd.OutOrStdout(), cmd.ErrOrStderr(), len(args) > 0
 		if !in.named {
 			return run(install.Agents())

@@ -16,11 +16,11 @@ import (
 func newLimits() *cobra.Command {
 	show := &cobra.Command{Use: "show", Aliases: []string{"list"}, Short: "List the sources that have sent attacks lately", Args: noArguments()}
 	format := addFormat(show)
-	show.RunE = inPlace(func(cmd *cobra.Command, p place, _ []string) error { return showLimits(cmd, p, format.value) })
+	show.RunE = anywhere(func(cmd *cobra.Command, p place, _ []string) error { return showLimits(cmd, p, format.value) })
 
 	reset := &cobra.Command{Use: "reset SOURCE | --all", Short: "Lift a block, and forget the source's offences", Args: needs("one source", 0, 1)}
 	all := reset.Flags().Bool("all", false, "forget every source")
-	reset.RunE = inPlace(func(cmd *cobra.Command, p place, args []string) error {
+	reset.RunE = anywhere(func(cmd *cobra.Command, p place, args []string) error {
 		if *all == (len(args) > 0) {
 			return usageError(cmd, "name a source as `airlock limits show` lists it, or give --all")
 		}

@@ -20,7 +20,7 @@ func newPause() *cobra.Command {
 		Example:   "  airlock pause 30m\n  airlock pause off",
 		Args:      needs("a length of time such as 30m, or off", 1, 1),
 		ValidArgs: []string{"10m", "30m", "1h", "off"},
-		RunE:      inPlace(pause),
+		RunE:      anywhere(pause),
 	}
 }
 

@@ -20,12 +20,12 @@ import (
 func newQuarantine() *cobra.Command {
 	list := &cobra.Command{Use: "list", Short: "List the originals, without their text", Args: noArguments()}
 	format := addFormat(list)
-	list.RunE = inPlace(func(cmd *cobra.Command, p place, _ []string) error { return listOriginals(cmd, p, format.value) })
+	list.RunE = anywhere(func(cmd *cobra.Command, p place, _ []string) error { return listOriginals(cmd, p, format.value) })
 
 	var before moment
 	clearAll := &cobra.Command{Use: "clear", Short: "Delete all originals, or the old ones", Args: noArguments()}
 	clearAll.Flags().Var(&before, "older-than", "keep what is newer than this: 12h, 30d, or a date such as 2025-01-31")
-	clearAll.RunE = inPlace(func(cmd *cobra.Command, p place, _ []string) error {
+	clearAll.RunE = anywhere(func(cmd *cobra.Command, p place, _ []string) error {
 		if before.IsZero() && cmd.Flags().Changed("older-than") {
 			return usageError(cmd, "--older-than takes an age or a date; leave it out to delete all")
 		}
@@ -47,7 +47,7 @@ func newQuarantine() *cobra.Command {
 }
 
 func withOriginals(act func(*cobra.Command, threats.Original) error) func(*cobra.Command, []string) error {
-	return inPlace(func(cmd *cobra.Command, p place, args []string) error {
+	return anywhere(func(cmd *cobra.Command, p place, args []string) error {
 		originals, err := threats.Originals(p.paths.State)
 		if err != nil {
 			return err

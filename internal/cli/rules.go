@@ -20,8 +20,8 @@ import (
 func newRules() *cobra.Command {
 	list := &cobra.Command{Use: "list", Short: "List your own rules", Args: noArguments()}
 	format := addFormat(list)
-	list.RunE = inPlace(func(cmd *cobra.Command, p place, _ []string) error { return listRules(cmd, p, format.value) })
-	remove := &cobra.Command{Use: "remove ID", Short: "Take one of your rules out of its file", Args: needs("a rule's ID", 1, 1), RunE: inPlace(removeRule)}
+	list.RunE = anywhere(func(cmd *cobra.Command, p place, _ []string) error { return listRules(cmd, p, format.value) })
+	remove := &cobra.Command{Use: "remove ID", Short: "Take one of your rules out of its file", Args: needs("a rule's ID", 1, 1), RunE: anywhere(removeRule)}
 	cmd := &cobra.Command{Use: "rules", Short: "Try, add and remove your own patterns"}
 	asGroup(cmd, "test, add, list or remove")
 	cmd.AddCommand(newRulesTest(), newRulesAdd(), list, remove)

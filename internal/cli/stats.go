@@ -26,7 +26,7 @@ func newStats() *cobra.Command {
 	cmd.Flags().Var(&since, "since", sinceUsage)
 	cmd.Flags().BoolVar(&query.ProjectOnly, "project", false, "only this project")
 	format := addFormat(cmd)
-	cmd.RunE = inPlace(func(cmd *cobra.Command, p place, _ []string) error {
+	cmd.RunE = anywhere(func(cmd *cobra.Command, p place, _ []string) error {
 		query.Since, query.Now = since.Time, time.Now()
 		report, err := stats.Compute(p.policy(), query)
 		switch {

@@ -23,7 +23,7 @@ dismissed one raises no alarm. Without a terminal, this is "threats list".
 
 Questions of the flow gate are not among them: see "airlock explain".`,
 		Args: needs("list, confirm, dismiss or undo", 0, 0),
-		RunE: inPlace(func(cmd *cobra.Command, p place, _ []string) error {
+		RunE: anywhere(func(cmd *cobra.Command, p place, _ []string) error {
 			if !isTerminal(cmd.InOrStdin()) || !isTerminal(cmd.OutOrStdout()) {
 				return (&threatListing{}).run(cmd, p, "text")
 			}
@@ -43,7 +43,7 @@ Questions of the flow gate are not among them: see "airlock explain".`,
 func decisionCommand[T any](verb, short string, find func(*threats.Tally, string) (T, error), decide func(w io.Writer, state string, subject T) error) *cobra.Command {
 	return &cobra.Command{
 		Use: verb + " ID...", Short: short, Args: needs("one or more IDs, or the first digits of each", 1, mostIDs),
-		RunE: inPlace(func(cmd *cobra.Command, p place, args []string) error {
+		RunE: anywhere(func(cmd *cobra.Command, p place, args []string) error {
 			tally, err := threats.Load(p.paths.State, nil)
 			if err != nil {
 				return err
@@ -106,7 +106,7 @@ func newThreatsList() *cobra.Command {
 	cmd.Flags().BoolVar(&l.showText, "show-text", false, "include the flagged text, which no agent should be given")
 	cmd.Flags().Var(&l.since, "since", sinceUsage)
 	format := addFormat(cmd)
-	cmd.RunE = inPlace(func(cmd *cobra.Command, p place, _ []string) error { return l.run(cmd, p, format.value) })
+	cmd.RunE = anywhere(func(cmd *cobra.Command, p place, _ []string) error { return l.run(cmd, p, format.value) })
 	return cmd
 }
 

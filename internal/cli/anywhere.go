@@ -1,0 +1,26 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+)
+
+// anywhere is inPlace for work that can do without the current folder, unless --project names it.
+func anywhere(run func(cmd *cobra.Command, p place, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		p, err := here()
+		if lost, ok := errors.AsType[*os.SyscallError](err); ok {
+			if cmd.Flags().Changed("project") {
+				return fmt.Errorf("the current folder is gone or cannot be read: %w\nhint: change to the project's folder", lost.Err)
+			}
+			p.folder, p.project, err = p.paths.Home, p.paths.Home, nil
+		}
+		if err != nil {
+			return err
+		}
+		return run(cmd, p, args)
+	}
+}
