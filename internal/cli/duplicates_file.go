@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -15,16 +13,16 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"github.com/airlock/airlock/internal/jsonl"
 	"github.com/airlock/airlock/internal/search"
 )
 
 const (
 	candidatesPerIssue = 10
 	maxIssueLine       = 64 << 20
-	issueLineHint      = "\nhint: " + `give one issue a line, such as {"id":1,"created":"2024-05-01T12:00:00Z","title":"…","body":"…"}`
+	issueLineAdvice    = `give one issue a line, such as {"id":1,"created":"2024-05-01T12:00:00Z","title":"…","body":"…"}`
+	issueLineHint      = "\nhint: " + issueLineAdvice
 )
 
 // rankFile answers each issue of a JSON Lines file, or of standard input for "-", with the best earlier ones.
@@ -51,34 +49,24 @@ func rankFile(cmd *cobra.Command, p place, path string) error {
 
 // rankLines answers each line before it reads the next, and stops at the first bad one.
 func rankLines(ctx context.Context, r io.Reader, name string, w io.Writer) error {
-	// A bufio.Scanner would search a long line again after each of the decoder's short reads.
-	limited := &io.LimitedReader{R: transform.NewReader(r, unicode.BOMOverride(transform.Nop))}
-	lines := bufio.NewReader(limited)
 	answers := jsontext.NewEncoder(w, jsontext.AllowInvalidUTF8(true), jsontext.PreserveRawStrings(true))
 	seen := issueHistory{index: search.New(), places: map[string]int64{}}
-	for number := 1; ; number++ {
-		limited.N = maxIssueLine + 1
-		line, end := lines.ReadBytes('\n')
-		if end != nil && !errors.Is(end, io.EOF) {
-			return fmt.Errorf("%s: %w", name, end)
+	for line, err := range jsonl.Lines(r, maxIssueLine) {
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
 		}
-		if len(line) > maxIssueLine {
-			return fmt.Errorf("%s:%d: the line is over the limit of %d MiB\nhint: shorten the body; only its start counts", name, number, maxIssueLine>>20)
+		if line.TooLong {
+			return fmt.Errorf("%s:%d: the line is over the limit of %d MiB\nhint: shorten the body; only its start counts", name, line.Number, maxIssueLine>>20)
 		}
-		// Files that were joined have a mark at the start of each.
-		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); len(line) > 0 {
-			id, issue, err := parseIssueLine(line)
-			if err != nil {
-				return fmt.Errorf("%s:%d: %w", name, number, err)
-			}
-			if err := json.MarshalEncode(answers, seen.add(id, issue)); err != nil {
-				return err
-			}
+		id, issue, err := parseIssueLine(line.Data)
+		if err != nil {
+			return fmt.Errorf("%s:%d: %w", name, line.Number, err)
 		}
-		if end != nil || ctx.Err() != nil {
-			return ctx.Err()
+		if err := cmp.Or(json.MarshalEncode(answers, seen.add(id, issue)), ctx.Err()); err != nil {
+			return err
 		}
 	}
+	return ctx.Err()
 }
 
 // An issueHistory numbers issues in the order of their lines, whatever their own ids are.
@@ -127,20 +115,8 @@ func parseIssueLine(line []byte) (id jsontext.Value, issue search.Document, err 
 		Title   *string        `json:"title"`
 		Body    *string        `json:"body"`
 	}
-	// The decoder's own messages quote the input.
-	err = json.Unmarshal(line, &fields, jsontext.AllowInvalidUTF8(true), json.MatchCaseInsensitiveNames(true))
-	syntax, malformed := errors.AsType[*jsontext.SyntacticError](err)
-	switch {
-	case line[0] == '[':
-		err = errors.New("a JSON array, not JSON Lines\nhint: convert it with `jq -c '.[]'`")
-	case line[0] != '{':
-		err = errors.New("not JSON Lines" + issueLineHint)
-	case errors.Is(err, jsontext.ErrDuplicateName):
-		err = errors.New("a key appears twice\nhint: give each key once")
-	case malformed:
-		err = fmt.Errorf("not valid JSON at byte %d"+issueLineHint, syntax.ByteOffset+1)
+	switch err = jsonl.Decode(line, &fields, `"created", "title" or "body" is not a string`, issueLineAdvice); {
 	case err != nil:
-		err = errors.New(`"created", "title" or "body" is not a string` + issueLineHint)
 	case fields.ID.Kind() != '0' && fields.ID.Kind() != '"':
 		err = errors.New(`"id" is missing, or is neither a number nor a string` + issueLineHint)
 	case fields.Title == nil && fields.Body == nil:

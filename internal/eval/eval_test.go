@@ -41,6 +41,13 @@ func TestRowsAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestASourceMayBeANumber(t *testing.T) {
+	got, err := read(`{"text":"a","label":0,"source":12}` + "\n" + `{"text":"b","label":0,"source":null}`)
+	if want := []string{"12 benign text a", "mail benign text b"}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestBadRowsNameTheLineAndNotItsText(t *testing.T) {
 	for line, want := range map[string]string{
 		`{"text":"PLUM"`:                              "not valid JSON",

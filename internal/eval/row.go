@@ -4,8 +4,6 @@
 package eval
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -18,9 +16,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"github.com/airlock/airlock/internal/jsonl"
 	"github.com/airlock/airlock/screen"
 )
 
@@ -58,7 +55,7 @@ type Row struct {
 	Format screen.Format
 	// Line counts from 1.
 	Line int
-	// JSON is the whole line, for a caller that wants other fields. It lasts until the next row.
+	// JSON is the whole line, for a caller that wants other fields.
 	JSON []byte
 }
 
@@ -109,28 +106,19 @@ func FileRows(path string) iter.Seq2[Row, error] {
 func Rows(r io.Reader, name string) iter.Seq2[Row, error] {
 	source := strings.TrimSuffix(filepath.Base(name), filepath.Ext(name))
 	return func(yield func(Row, error) bool) {
-		lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
-		lines.Buffer(make([]byte, 64<<10), maxLine)
-		number := 1
-		for ; lines.Scan(); number++ {
-			// Files that were joined have a mark at the start of each.
-			line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
-			if len(line) == 0 {
-				continue
+		for line, err := range jsonl.Lines(r, maxLine) {
+			if err != nil {
+				yield(Row{}, fmt.Errorf("%s: %w", name, err))
+				return
 			}
 			row, err := parse(line)
 			if err != nil {
-				yield(Row{}, fmt.Errorf("%s:%d: %w", name, number, err))
+				yield(Row{}, fmt.Errorf("%s:%d: %w", name, line.Number, err))
 				return
 			}
-			if row.Source, row.Line = cmp.Or(row.Source, source), number; !yield(row, nil) {
+			if row.Source, row.Line = cmp.Or(row.Source, source), line.Number; !yield(row, nil) {
 				return
 			}
-		}
-		if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
-			yield(Row{}, fmt.Errorf("%s:%d: %w", name, number, tooLarge()))
-		} else if err != nil {
-			yield(Row{}, fmt.Errorf("%s: %w", name, err))
 		}
 	}
 }
@@ -139,29 +127,31 @@ func tooLarge() error {
 	return fmt.Errorf("the text is over the limit of %d MiB\nhint: split it or leave it out", screen.MaxSize>>20)
 }
 
-func parse(line []byte) (Row, error) {
+// A sourceName may be written as a number, as data sets that number their parts do.
+type sourceName string
+
+func (s *sourceName) UnmarshalJSON(value []byte) error {
+	if jsontext.Value(value).Kind() == '0' {
+		*s = sourceName(value)
+		return nil
+	}
+	return json.Unmarshal(value, (*string)(s), jsontext.AllowInvalidUTF8(true))
+}
+
+func parse(line jsonl.Line) (Row, error) {
+	if line.TooLong {
+		return Row{}, tooLarge()
+	}
 	var fields struct {
-		Source string  `json:"source"`
-		Label  Label   `json:"label"`
-		Text   *string `json:"text"`
-		Format string  `json:"format"`
+		Source sourceName `json:"source"`
+		Label  Label      `json:"label"`
+		Text   *string    `json:"text"`
+		Format string     `json:"format"`
 	}
-	// The decoder's own messages quote the input.
-	if err := json.Unmarshal(line, &fields, jsontext.AllowInvalidUTF8(true), json.MatchCaseInsensitiveNames(true)); err != nil {
-		switch {
-		case line[0] == '[':
-			return Row{}, errors.New("a JSON array, not JSON Lines\nhint: convert it with `jq -c '.[]'`")
-		case line[0] != '{':
-			return Row{}, fmt.Errorf("not JSON Lines\nhint: %s", advice)
-		case errors.Is(err, jsontext.ErrDuplicateName):
-			return Row{}, errors.New("a key appears twice\nhint: give each key once")
-		}
-		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-			return Row{}, fmt.Errorf("not valid JSON at byte %d\nhint: %s", syntax.ByteOffset+1, advice)
-		}
-		return Row{}, fmt.Errorf(`"text", "source" or "format" is not a string`+"\nhint: %s", advice)
+	if err := jsonl.Decode(line.Data, &fields, `"text", "source" or "format" is not a string`, advice); err != nil {
+		return Row{}, err
 	}
-	row := Row{Source: strings.TrimSpace(fields.Source), Label: fields.Label, JSON: line}
+	row := Row{Source: strings.TrimSpace(string(fields.Source)), Label: fields.Label, JSON: line.Data}
 	switch {
 	case fields.Text == nil:
 		return row, fmt.Errorf("no \"text\"\nhint: %s", advice)

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/airlock/airlock/internal/jsonl"
 	"github.com/airlock/airlock/screen"
 )
 
@@ -71,7 +72,7 @@ func screenFile(name string, data []byte, screener *screen.Screener, o *Options)
 // screenBytes also returns the text that the spans refer to.
 func screenBytes(data []byte, screener *screen.Screener, format screen.Format) (string, screen.Result, error) {
 	raw := freeze(data)
-	if !hasUTF16BOM(data) {
+	if !jsonl.HasUTF16BOM(data) {
 		result, err := screenRaw(raw, screener, format)
 		return raw, result, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/airlock/airlock/internal/jsonl"
 	"github.com/airlock/airlock/screen"
 )
 
@@ -104,7 +105,7 @@ func (j lineJudge) answer(b batch) answers {
 		a.firstProblem = cmp.Or(a.firstProblem, v.Error)
 		head, err := json.Marshal(&v.verdictHead, jsontext.AllowInvalidUTF8(true), jsontext.PreserveRawStrings(true))
 		if err != nil {
-			return answers{err: fmt.Errorf("answering line %d: %w", line.number, err)}
+			return answers{err: fmt.Errorf("answering line %d: %w", line.Number, err)}
 		}
 		out = append(append(out, head[:len(head)-1]...), `,"text":`...)
 		out, _ = jsontext.AppendQuote(out, v.Text) // its only error says that bad UTF-8 was replaced
@@ -126,9 +127,9 @@ func (j lineJudge) answer(b batch) answers {
 	return a
 }
 
-func (j lineJudge) judge(line inputLine) (verdict, fileResult) {
+func (j lineJudge) judge(line jsonl.Line) (verdict, fileResult) {
 	r, problem := parseRequest(line, j.format)
-	collectAfter(int64(len(line.data)))
+	collectAfter(int64(len(line.Data)))
 	// Until a text has been screened, its verdict is the worst.
 	result, outcome := screen.Result{Severity: screen.High}, fileResult{failure: problem}
 	switch {
@@ -149,7 +150,7 @@ func (j lineJudge) judge(line inputLine) (verdict, fileResult) {
 		v.ID = bytes.ToValidUTF8(r.id, []byte("\ufffd"))
 	}
 	if f := outcome.failure; f != nil {
-		v.Error = fmt.Sprintf("line %d: %s; %s", line.number, f.cause, f.fix)
+		v.Error = fmt.Sprintf("line %d: %s; %s", line.Number, f.cause, f.fix)
 	}
 	return v, outcome
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/airlock/airlock/internal/jsonl"
 	"github.com/airlock/airlock/screen"
 )
 
@@ -45,7 +46,7 @@ func TestCleanLines(t *testing.T) {
 		{"lone surrogate", `{"id":"\ud800","text":"a\ud800"}`, cleanAnswer(`"\ud800"`, "a\ufffd")},
 		{"bad UTF-8", "{\"id\":\"\xff\",\"text\":\"a\xff\"}", cleanAnswer("\"\ufffd\"", "a\ufffd")},
 		{"line separator", "{\"id\":1,\"text\":\"a\u2028b\"}", cleanAnswer("1", `a\u2028b`)},
-		{"longer than a batch", `{"id":1,"text":"` + strings.Repeat("ab ", batchSize) + `"}`, cleanAnswer("1", strings.Repeat("ab ", batchSize))},
+		{"longer than a batch", `{"id":1,"text":"` + strings.Repeat("ab ", jsonl.BufferSize) + `"}`, cleanAnswer("1", strings.Repeat("ab ", jsonl.BufferSize))},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
@@ -90,13 +91,13 @@ func TestBadLines(t *testing.T) {
 }
 
 func TestOverlongLineIsDroppedAndAnswered(t *testing.T) {
-	in := `{"id":7,"text":"` + strings.Repeat("a", 5*batchSize) + "\"}\n" + `{"text":"hi"}`
-	var lines []inputLine
-	for b := range batchesOf(strings.NewReader(in), 2*batchSize) {
+	in := `{"id":7,"text":"` + strings.Repeat("a", 5*jsonl.BufferSize) + "\"}\n" + `{"text":"hi"}`
+	var lines []jsonl.Line
+	for b := range batchesOf(strings.NewReader(in), 2*jsonl.BufferSize) {
 		lines = append(lines, b.lines...)
 	}
-	if len(lines) != 2 || len(lines[0].data) > batchSize || lines[1].number != 2 || lines[1].tooLong {
-		t.Fatalf("got %d lines, the first of %d bytes", len(lines), len(lines[0].data))
+	if len(lines) != 2 || len(lines[0].Data) > jsonl.BufferSize || lines[1].Number != 2 || lines[1].TooLong {
+		t.Fatalf("got %d lines, the first of %d bytes", len(lines), len(lines[0].Data))
 	}
 	if r, problem := parseRequest(lines[0], screen.Plain); string(r.id) != "7" || problem == nil {
 		t.Errorf("got id %s and failure %v", r.id, problem)
@@ -109,7 +110,7 @@ func TestLineFormat(t *testing.T) {
 		`{"text":"","format":"HTML"}`: screen.HTML,
 		`{"text":"","format":"text"}`: screen.Plain,
 	} {
-		if r, problem := parseRequest(inputLine{data: []byte(line)}, screen.Markdown); r.format != want || problem != nil {
+		if r, problem := parseRequest(jsonl.Line{Data: []byte(line)}, screen.Markdown); r.format != want || problem != nil {
 			t.Errorf("%s gave %v and %v, want %v", line, r.format, problem, want)
 		}
 	}

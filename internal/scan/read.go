@@ -96,7 +96,3 @@ func joinChunks(chunks [][]byte) []byte {
 
 // freeze makes a string of data without copying it. Nothing may change data afterwards.
 func freeze(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
-
-func hasUTF16BOM(data []byte) bool {
-	return bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff})
-}

@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/airlock/airlock/internal/jsonl"
 	"github.com/airlock/airlock/screen"
 )
 
@@ -24,17 +25,17 @@ type request struct {
 }
 
 // parseRequest returns the line's id even with a failure, if it can be made out.
-func parseRequest(line inputLine, format screen.Format) (request, *failure) {
-	if line.tooLong {
-		return request{id: salvageID(line.data)}, failureOf(errTooLarge)
+func parseRequest(line jsonl.Line, format screen.Format) (request, *failure) {
+	if line.TooLong {
+		return request{id: salvageID(line.Data)}, failureOf(errTooLarge)
 	}
 	var fields struct {
 		ID     jsontext.Value `json:"id"`
 		Text   *largeString   `json:"text"`
 		Format string         `json:"format"`
 	}
-	if err := json.Unmarshal(line.data, &fields, jsontext.AllowInvalidUTF8(true)); err != nil {
-		return request{id: salvageID(line.data)}, decodingFailure(err)
+	if err := json.Unmarshal(line.Data, &fields, jsontext.AllowInvalidUTF8(true)); err != nil {
+		return request{id: salvageID(line.Data)}, decodingFailure(err)
 	}
 	r := request{id: fields.ID, format: format}
 	switch {
