@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/airlock/airlock/internal/backticks"
 	"github.com/airlock/airlock/internal/text/word"
 )
 
@@ -61,7 +62,7 @@ func Code(text string) string {
 	if text == "" {
 		text = " "
 	}
-	ticks := strings.Repeat("`", longestRun(text, '`')+1)
+	ticks := strings.Repeat("`", backticks.LongestRun(text)+1)
 	// A renderer takes one space off each end, unless there is nothing else.
 	if first, last := text[0], text[len(text)-1]; first == '`' || last == '`' || first == ' ' && last == ' ' && strings.Trim(text, " ") != "" {
 		text = " " + text + " "
@@ -73,7 +74,7 @@ func Code(text string) string {
 func CodeBlock(text string) string { return fenced("", text) }
 
 func fenced(info, code string) string {
-	fence := strings.Repeat("`", max(3, longestRun(code, '`')+1))
+	fence := strings.Repeat("`", max(3, backticks.LongestRun(code)+1))
 	if code != "" && !strings.HasSuffix(code, "\n") {
 		code += "\n"
 	}
@@ -103,14 +104,3 @@ func (f *Filter) Suggestion(code string, linesAbove int) (Text, bool) {
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-func longestRun(text string, c byte) int {
-	longest, run := 0, 0
-	for i := range len(text) {
-		if run++; text[i] != c {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	return longest
-}

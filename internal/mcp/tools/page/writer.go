@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/airlock/airlock/internal/backticks"
 )
 
 // A gap is what separates two pieces of text. The widest one that was asked for is written.
@@ -182,19 +184,12 @@ func (w *writer) closeFrom(at int) {
 			continue
 		}
 		if inner := string(w.out[m.start:]); m.opener == backtick && strings.Contains(inner, backtick) {
-			fence := strings.Repeat(backtick, longestRun(inner))
+			fence := strings.Repeat(backtick, backticks.LongestRun(inner))
 			w.out = append(w.out[:m.start], fence+" "+inner+" "+fence...)
 		}
 		w.out = append(w.out, m.closer...)
 	}
 	w.marks = w.marks[:at]
-}
-
-func longestRun(text string) (longest int) {
-	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '`' }) {
-		longest = max(longest, len(run))
-	}
-	return longest
 }
 
 func (w *writer) breakLine(g gap) {
@@ -244,7 +239,7 @@ func (w *writer) codeBlock(language, code string) {
 		return
 	}
 	w.closeMarks()
-	fence := strings.Repeat(backtick, max(3, longestRun(code)+1))
+	fence := strings.Repeat(backtick, max(3, backticks.LongestRun(code)+1))
 	if w.doubtful && !w.labelled {
 		w.write("")
 		w.gap = line
