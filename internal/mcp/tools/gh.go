@@ -31,7 +31,9 @@ func (s *Server) ghStep(in commandInput) (*step, error) {
 	}
 	// The result's source gets no addresses: they are not all that gh may read, so they must not spare it the screen.
 	call := flow.QueryCall(query)
-	call.URLs = query.Addresses(usual, s.Getenv("GH_REPO"))
+	if call.URLs, err = s.ghAddresses(query, usual); err != nil {
+		return nil, err
+	}
 	return &step{call: call, limit: in.limit(), run: func(ctx context.Context, j *job) (*output, *step, error) {
 		out, err := j.runGH(ctx, query)
 		return out, nil, err

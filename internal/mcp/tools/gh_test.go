@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -97,6 +98,36 @@ func TestGHsChildrenEndWithTheServer(t *testing.T) {
 	u.stop()
 	_, err = io.ReadAll(held)
 	u.must(errors.Join(err, held.Close()))
+}
+
+func TestGHObeysTheBlocklistWhereNoArgumentIsAnAddress(t *testing.T) {
+	u := newUser(t, "blocklist.hosts = ['github.com/evil', 'github.com/good/bad']")
+	u.installGH(t.TempDir(), "echo gh-was-run")
+	u.must(exec.Command("git", "init", "-q", u.server.Folder).Run())
+	u.must(exec.Command("git", "-C", u.server.Folder, "remote", "add", "origin", "git@github.com:Evil/x.git").Run())
+	const blocked, byID, run = "on the blocklist", "an ID does not tell", "gh-was-run"
+	for line, want := range map[string]string{
+		"issue list":                      blocked,
+		"issue list --search repo:good/x": blocked,
+		"repo view":                       blocked,
+		"api repos/{owner}/{repo}/issues": blocked,
+		"issue list -R good/x":            run,
+		"repo view good/x":                run,
+		"search issues crash":             run,
+		"api user/repos":                  run,
+		"api repositories/12/readme":      byID,
+		"api /user/12":                    byID,
+
+		`api graphql -f query={node(id:"R_1"){id}}`:                                            byID,
+		`api graphql -f query={user(login:"\u0065vil"){bio}}`:                                  byID,
+		`api graphql -f query={user(login:"EVIL"){bio}}`:                                       blocked,
+		`api graphql -f query={repository(owner:$o,name:"bad"){id}} -f o=good`:                 blocked,
+		`api graphql -f query={repository(owner:"good",name:"x"){issues(first:1){nodes{id}}}}`: run,
+	} {
+		expect(t, line+": "+u.gh(strings.Fields(line)...), want)
+	}
+	u.configure("")
+	expect(t, u.gh("api", "repositories/12"), run)
 }
 
 func TestGHObeysPathsOnTheBlocklist(t *testing.T) {

@@ -140,8 +140,7 @@ func checkAPI(options []option, operands []string) error {
 
 // namesMutation looks for the keyword as a whole name, in strings and comments too.
 func namesMutation(query string) bool {
-	names := strings.FieldsFunc(query, func(r rune) bool { return !strings.ContainsRune(alphanumerics+"_", r) })
-	return slices.ContainsFunc(names, func(name string) bool { return strings.TrimLeft(name, "0123456789") == "mutation" })
+	return slices.ContainsFunc(namesIn(query, "_"), func(name string) bool { return strings.TrimLeft(name, "0123456789") == "mutation" })
 }
 
 // readsEnvironment looks inside strings too, since jq's can hold expressions.

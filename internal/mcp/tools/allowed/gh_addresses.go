@@ -8,9 +8,10 @@ import (
 )
 
 // Addresses returns the web addresses of the owners and repositories that a query names, for a blocklist.
-// The host and repository are those that gh uses if it is given none.
-func (q Query) Addresses(host, repository string) []string {
-	var names, operands, searches []string
+// The host is the one that gh uses if it is given none, and implied are the repositories that it adds by itself.
+func (q Query) Addresses(host string, implied []string) []string {
+	var operands, searches []string
+	names := slices.Clone(implied)
 	for i, arg := range q.Args[1:] {
 		if arg == "--" {
 			operands = append(operands, q.Args[i+2:]...)
@@ -50,7 +51,7 @@ func (q Query) Addresses(host, repository string) []string {
 		}
 	}
 	if names == nil {
-		names = []string{repository}
+		names = []string{""} // the host itself
 	}
 	var addresses []string
 	for _, name := range names {
@@ -65,6 +66,63 @@ func (q Query) Addresses(host, repository string) []string {
 		addresses = append(addresses, name, strings.Replace(strings.ToLower(name), "://www.", "://", 1))
 	}
 	return slices.Compact(addresses)
+}
+
+// ImpliesRepository reports whether gh would take a repository from GH_REPO or the checkout.
+func (q Query) ImpliesRepository() bool {
+	has := func(is func(arg string) bool) bool { return slices.ContainsFunc(q.Args[1:], is) }
+	switch q.Args[0] {
+	case "api":
+		return has(func(arg string) bool {
+			return slices.ContainsFunc([]string{"{owner}", "{repo}", ":owner", ":repo"}, func(placeholder string) bool { return strings.Contains(arg, placeholder) })
+		})
+	case "gist", "org", "project", "search", "status":
+		return false
+	case "repo":
+		return q.Args[1] != "list" && !slices.ContainsFunc(q.Args[2:], func(arg string) bool { return arg != "" && arg[0] != '-' })
+	}
+	return !has(func(arg string) bool { return strings.HasPrefix(arg, "--repo=") && arg != "--repo=" })
+}
+
+// UsesID reports whether an API call names its subject in a way that hides the owner: by an ID, or in escapes.
+func (q Query) UsesID() bool {
+	if q.Args[0] != "api" {
+		return false
+	}
+	route, _, _ := strings.Cut(q.Args[len(q.Args)-1], "?")
+	kind, rest, _ := strings.Cut(strings.ToLower(path.Clean("/" + unescaped(route)))[1:], "/")
+	if id, _, _ := strings.Cut(rest, "/"); oneOf(kind, "repositories user organizations") && id != "" && strings.Trim(id, "0123456789") == "" {
+		return true
+	}
+	text := q.graphQL()
+	words := namesIn(strings.ReplaceAll(text, "(", "( "), "_(")
+	for i, word := range words {
+		if oneOf(word, "node( nodes(") || oneOf(word, "node nodes") && i+1 < len(words) && words[i+1] == "(" {
+			return true
+		}
+	}
+	return strings.Contains(text, `\u`)
+}
+
+// Mentions reports whether a GraphQL query and its variables hold the owner and the repository of a web address.
+func (q Query) Mentions(address string) bool {
+	const ownerAt, repositoryAt = 3, 4
+	words, parts := namesIn(q.graphQL(), "_-."), strings.Split(strings.ToLower(address), "/")
+	return !slices.ContainsFunc(parts[ownerAt:min(len(parts), repositoryAt+1)], func(name string) bool { return !slices.Contains(words, name) })
+}
+
+// graphQL returns all the arguments of a GraphQL call in lower case, or "" for another call.
+func (q Query) graphQL() string {
+	last := q.Args[len(q.Args)-1]
+	if route, _, _ := strings.Cut(last, "?"); q.Args[0] != "api" || path.Clean("/"+route) != "/graphql" {
+		return ""
+	}
+	return strings.ToLower(strings.Join(q.Args, " ") + " " + unescaped(last))
+}
+
+func namesIn(text, alsoAllowed string) []string {
+	letters := alphanumerics + alsoAllowed
+	return strings.FieldsFunc(text, func(r rune) bool { return !strings.ContainsRune(letters, r) })
 }
 
 func unescaped(text string) string {
