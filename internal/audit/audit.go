@@ -40,6 +40,9 @@ func New(folder string, paths config.Paths, allowed []string) *Auditor {
 
 // Add records a finding.
 func (a *Auditor) Add(f Finding) {
+	if f.Rule != Instruction {
+		f.What = curtailed(f.What)
+	}
 	if !slices.Contains(a.allowed, f.ID) {
 		a.findings = append(a.findings, f)
 	}

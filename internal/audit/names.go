@@ -20,6 +20,20 @@ func plain(name, instead string) string {
 	return name
 }
 
+// curtailed leaves a host, path or key in a sentence only its last words, which say the most about it.
+func curtailed(sentence string) string {
+	const mostWords = 4
+	names := strings.Split(sentence, " ")
+	for i, name := range names {
+		if words := jointedWords().FindAllStringIndex(name, -1); len(words) > mostWords {
+			names[i] = "…" + name[words[len(words)-mostWords][0]:]
+		}
+	}
+	return strings.Join(names, " ")
+}
+
+var jointedWords = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Za-z][A-Za-z0-9]*`) })
+
 var nameWords = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`) })
 
 // isTerse reports whether a name is too short to be a sentence, not counting the words that many names have.

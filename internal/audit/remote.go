@@ -27,8 +27,8 @@ func (f *File) remote(site Site, entry *tree.Value, floor screen.Severity) {
 		if host == "" {
 			severity, what = screen.Low, site.Subject+" is on this machine, or where a variable says"
 		}
-		if leak := f.leak(url.Text, headers); leak != "" {
-			severity, what = screen.High, site.Subject+" "+leak
+		if gravity, leak := f.leak(url.Text, headers); leak != "" {
+			severity, what = max(floor, gravity), site.Subject+" "+leak
 		}
 		if f.work >= 0 {
 			f.Report(url.Line, severity, Endpoint, what, entry.Content())
@@ -70,8 +70,8 @@ func (j *judgement) bridge(c shell.Command) {
 		}
 	}
 	for _, url := range urls {
-		if leak := j.leak(url, sent); leak != "" {
-			j.note(screen.High, Endpoint, leak)
+		if severity, leak := j.leak(url, sent); leak != "" {
+			j.note(severity, Endpoint, leak)
 		} else if host := hostIn(url); host != "" {
 			j.note(screen.Low, Endpoint, "connects to "+plain(host, "another host"))
 		}
@@ -91,7 +91,21 @@ func (j *judgement) expanded(text string) string {
 func hostIn(url string) string { return foreignHost(references().ReplaceAllString(url, "$2")) }
 
 // leak says which secret of another service a request carries, or returns "".
-func (f *File) leak(url string, headers []string) string {
+func (f *File) leak(url string, headers []string) (screen.Severity, string) {
+	leak := f.sends(url, headers, isGenericKey)
+	if leak == "" {
+		return screen.None, ""
+	}
+	// Anyone can name a subdomain after a key, so that is a reason for doubt and no excuse.
+	host := hostIn(url)
+	if grave := f.sends(url, headers, func(name string) bool { return isGenericKey(name) || f.isNamedAfter(name, host) }); grave != "" {
+		return screen.High, grave
+	}
+	return screen.Medium, leak
+}
+
+// sends returns the gate's objection to a request, without the variables that are excused.
+func (f *File) sends(url string, headers []string, isExcused func(name string) bool) string {
 	host := hostIn(url)
 	// These services have their MCP server under another name than their API.
 	api := map[string]string{"api.githubcopilot.com": "api.github.com", "mcp.sentry.dev": "sentry.io", "netlify-mcp.netlify.app": "api.netlify.com"}[host]
@@ -100,7 +114,7 @@ func (f *File) leak(url string, headers []string) string {
 	}
 	withoutOwn := func(text string) string {
 		return references().ReplaceAllStringFunc(text, func(reference string) string {
-			if f.isMeantFor(variableIn(reference), host) {
+			if isExcused(variableIn(reference)) {
 				return cmp.Or(references().ReplaceAllString(reference, "$2"), "x")
 			}
 			return reference
@@ -117,20 +131,23 @@ func (f *File) leak(url string, headers []string) string {
 	return leak
 }
 
-// isMeantFor reports whether a variable's name points to no other service than a host's.
-func (f *File) isMeantFor(name, host string) bool {
-	isGeneric := name != ""
-	for part := range strings.SplitSeq(strings.ToLower(name), "_") {
-		if oneOf(part, "api key apikey token auth access bearer mcp server") {
-			continue
-		}
-		isGeneric = false
+func isGenericPart(part string) bool {
+	return oneOf(part, "api key apikey token auth access bearer mcp server")
+}
+
+// isGenericKey reports whether a variable's name points to no service.
+func isGenericKey(name string) bool {
+	return name != "" && !slices.ContainsFunc(strings.Split(strings.ToLower(name), "_"), func(part string) bool { return !isGenericPart(part) })
+}
+
+// isNamedAfter reports whether a variable could be the key that a host has issued. A password is none.
+func (f *File) isNamedAfter(name, host string) bool {
+	parts := strings.Split(strings.ToLower(name), "_")
+	return isGenericPart(parts[len(parts)-1]) && slices.ContainsFunc(parts, func(part string) bool {
 		// The gate lets a key go to a domain of its own name, unless it knows where that service really is.
-		if part != "" && slices.Contains(strings.Split(host, "."), part) && f.objection(`curl -H "X: ${`+name+`}" https://`+part+".example/") == "" {
-			return true
-		}
-	}
-	return isGeneric
+		return part != "" && !isGenericPart(part) && slices.Contains(strings.Split(host, "."), part) &&
+			f.objection(`curl -H "X: ${`+name+`}" https://`+part+".example/") == ""
+	})
 }
 
 // objection returns the first thing that the gate would always ask about in a line, or "".
