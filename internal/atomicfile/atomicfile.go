@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"syscall"
 	"time"
 )
 
@@ -19,9 +20,21 @@ import (
 // symbolic link, the link stays and its target is replaced or created.
 func Write(path string, data []byte, perm fs.FileMode) error {
 	if err := write(path, data, perm); err != nil {
-		return fmt.Errorf("write %s: %w", path, err)
+		return fmt.Errorf("write %s: %w", path, withFix(err))
 	}
 	return nil
+}
+
+// withFix words the faults that a person can mend, without the name of the temporary file.
+func withFix(err error) error {
+	cause, ok := errors.AsType[syscall.Errno](err)
+	switch {
+	case ok && (cause == syscall.ENOSPC || cause == syscall.EDQUOT):
+		return fmt.Errorf("%w: free some space, and try again", cause)
+	case ok && (cause == syscall.EROFS || cause.Is(fs.ErrPermission)):
+		return fmt.Errorf("%w: make its folder writable", cause)
+	}
+	return err
 }
 
 func write(path string, data []byte, perm fs.FileMode) error {

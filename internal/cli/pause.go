@@ -37,7 +37,7 @@ func pause(cmd *cobra.Command, p place, args []string) error {
 		}
 		now := time.Now()
 		until = approval.Pause{From: now, Until: now.Add(length.Duration)}
-		message = fmt.Sprintf("airlock is paused until %s. To resume sooner: airlock pause off", until.Until.Format("15:04"))
+		message = fmt.Sprintf("airlock is paused until %s. To resume sooner: airlock pause off", until.End(time.Now()))
 	}
 	err := approval.Update(p.paths.State, func(list *approval.List) error {
 		list.Pause = until

@@ -84,7 +84,7 @@ func (e *examination) settings() {
 		e.add("settings", Warn, "the flow gate is off, so an attack that is not detected can send secrets out", "set flow.enabled = true")
 	}
 	if pause := policy.Approvals.Pause; pause.Active(time.Now()) {
-		e.add("settings", Warn, "paused until "+pause.Until.Local().Format("15:04"), "airlock pause off")
+		e.add("settings", Warn, "paused until "+pause.End(time.Now()), "airlock pause off")
 	}
 }
 

@@ -44,7 +44,7 @@ func (p *Policy) Decide(event *Event, now time.Time) Decision {
 	r.learn()
 	if p.Approvals.Pause.Active(now) {
 		if event.Moment == SessionStart || event.Moment == Prompt {
-			r.tellUserOnce(fmt.Sprintf("airlock is paused until %s. To resume now: airlock pause off", p.Approvals.Pause.Until.Local().Format("15:04")))
+			r.tellUserOnce(fmt.Sprintf("airlock is paused until %s. To resume now: airlock pause off", p.Approvals.Pause.End(now)))
 		}
 		// A pause must not let the agent make it last, nor save markers from before it.
 		if event.Moment == BeforeTool {

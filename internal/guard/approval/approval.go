@@ -59,6 +59,14 @@ type Pause struct {
 	Until time.Time `json:"until"`
 }
 
+// End says when the pause ends, for a person.
+func (p Pause) End(now time.Time) string {
+	if end := p.Until.Local(); end.YearDay() != now.Local().YearDay() {
+		return end.Format("15:04 on Monday")
+	}
+	return p.Until.Local().Format("15:04")
+}
+
 // Active reports whether now is within the pause.
 func (p Pause) Active(now time.Time) bool { return !now.Before(p.From) && now.Before(p.Until) }
 
