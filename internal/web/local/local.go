@@ -41,9 +41,13 @@ type Options struct {
 	Log io.Writer
 }
 
-// Serve answers on 127.0.0.1 until ctx ends or SIGTERM comes, and then returns nil. pages is the result of [web.Serve].
+// Serve answers on 127.0.0.1 until ctx ends or SIGTERM or SIGHUP comes, and then returns nil. pages is the result of [web.Serve].
 func Serve(ctx context.Context, options Options, site web.Site, pages http.Handler) error {
-	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM)
+	endings := []os.Signal{syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // A closed window must not cut a publication short, nor end a run under nohup.
+		endings = append(endings, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(ctx, endings...)
 	defer stop()
 	listener, err := net.Listen("tcp4", net.JoinHostPort("127.0.0.1", strconv.Itoa(options.Port)))
 	if err != nil {
