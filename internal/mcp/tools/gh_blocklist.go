@@ -52,7 +52,7 @@ func remotesOf(folder string) (names []string, _ error) {
 	defer cancel()
 	checkout, err := git.OpenLocal(ctx, folder)
 	if err != nil {
-		return nil, nil //nolint:nilerr // gh will say that there is no checkout
+		return nil, nil
 	}
 	remotes, err := checkout.Remotes(ctx)
 	for _, remote := range remotes {

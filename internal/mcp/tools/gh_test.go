@@ -144,3 +144,11 @@ func TestGHObeysPathsOnTheBlocklist(t *testing.T) {
 	u.env["GH_REPO"] = "evil/x"
 	expect(t, u.gh("issue", "list"), "on the blocklist")
 }
+
+func TestGHStartsNoGitFromTheProject(t *testing.T) {
+	u := newUser(t, "blocklist.hosts = ['github.com/evil']")
+	u.installGH(t.TempDir(), "echo gh-was-run")
+	u.must(os.WriteFile(filepath.Join(u.server.Folder, "git"), []byte("#!/bin/sh\n"), 0o700))
+	t.Setenv("PATH", u.server.Folder)
+	expect(t, u.gh("issue", "list"), "not one to trust", "!gh-was-run")
+}
