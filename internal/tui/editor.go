@@ -51,7 +51,7 @@ func editing(ctx context.Context, text string) (_ *exec.Cmd, finish func(error) 
 		return nil, nil, fmt.Errorf("the text cannot be handed to an editor: %w\nhint: make room in the folder for temporary files", err)
 	}
 	return editorFor(ctx, path), func(err error) (string, error) {
-		defer os.RemoveAll(folder)
+		defer func() { _ = os.RemoveAll(folder) }() // A leftover must not cost the text.
 		var edited []byte
 		if err == nil {
 			edited, err = os.ReadFile(path)
