@@ -78,7 +78,7 @@ func (h *home) index(ctx context.Context, f *fakeForge, count int) error {
 	}
 	documents := h.store.Documents(repository.ID)
 	// Taking the repository's turn to catch up keeps the server from listing its issues for ten minutes.
-	_, err := h.store.NextToCatchUp(ctx, []string{f.URL}, time.Now())
+	_, err := h.store.NextToCatchUp(ctx, []string{f.URL}, time.Now(), time.Now())
 	return cmp.Or(err, documents.PutIssues(ctx, issues, 0), documents.SetIssuesCursor(ctx, time.Now(), true))
 }
 
