@@ -5,10 +5,15 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
+
+var altReplacer = sync.OnceValue(func() *strings.Replacer {
+	return strings.NewReplacer("[", "(", "]", ")", `\`, "/", "`", "'", "<", "(")
+})
 
 func (c *converter) inline(t html.Token, opens bool) {
 	switch t.DataAtom {
@@ -30,7 +35,7 @@ func (c *converter) inline(t html.Token, opens bool) {
 	case atom.Img:
 		if alt, target := attribute(t, "alt"), c.resolve(attribute(t, "src")); alt != "" && target != "" {
 			// With a bracket, the text could leave the place in which a screen knows it to be hidden.
-			c.words("![" + strings.NewReplacer("[", "(", "]", ")", `\`, "/", "`", "'", "<", "(").Replace(alt) + "](" + target + ")")
+			c.words("![" + altReplacer().Replace(alt) + "](" + target + ")")
 		}
 	case atom.Base:
 		if base, err := c.base.Parse(attribute(t, "href")); err == nil && !c.rebased {
@@ -60,15 +65,16 @@ func (c *converter) resolve(reference string) string {
 	if target.Scheme != "http" && target.Scheme != "https" && target.Scheme != "mailto" {
 		return ""
 	}
-	var escaped strings.Builder
+	escaped := make([]byte, 0, len(written))
 	for _, b := range []byte(written) {
-		if b <= ' ' || b > '~' || strings.IndexByte("()<>\\`\"|", b) >= 0 {
-			escaped.WriteString(url.PathEscape(string([]byte{b})))
-		} else {
-			escaped.WriteByte(b)
+		switch {
+		case b <= ' ', b > '~', b == '(', b == ')', b == '<', b == '>', b == '\\', b == '`', b == '"', b == '|':
+			escaped = append(escaped, url.PathEscape(string([]byte{b}))...)
+		default:
+			escaped = append(escaped, b)
 		}
 	}
-	return escaped.String()
+	return string(escaped)
 }
 
 func (c *converter) block(t html.Token, opens bool) {

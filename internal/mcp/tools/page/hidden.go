@@ -57,8 +57,17 @@ func union(a, b []markup.Place) (joined []markup.Place) {
 }
 
 func hasUnclosedNav(source string) bool {
-	source = strings.ToLower(source)
-	return strings.Count(source, "<nav>")+strings.Count(source, "<nav ") > strings.Count(source, "</nav")
+	open := 0
+	_, source, _ = strings.Cut(source, "<")
+	for tag := range strings.SplitSeq(source, "<") {
+		switch start := tag[:min(len(tag), len("/nav"))]; {
+		case strings.EqualFold(start, "nav>"), strings.EqualFold(start, "nav "):
+			open++
+		case strings.EqualFold(start, "/nav"):
+			open--
+		}
+	}
+	return open > 0
 }
 
 // length counts the characters that are not spaces.

@@ -49,7 +49,7 @@ type Page struct {
 // Read splits a document that came from base. It reports false if the document
 // is too tangled to tell what it hides, or if its Markdown would be many times longer.
 func Read(source string, base *url.URL) (Page, bool) {
-	source = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(source)
+	source = strings.ReplaceAll(strings.ReplaceAll(source, "\r\n", "\n"), "\r", "\n")
 	suspect, complete := markup.Find(source, markup.HTML, markup.Everything{})
 	hidden, alsoComplete := markup.FindJudged(source, surelyHides)
 	if !complete || !alsoComplete {
@@ -70,7 +70,7 @@ func Read(source string, base *url.URL) (Page, bool) {
 // convert leaves out the dropped places, and labels what remains of the doubtful ones.
 func convert(source string, base *url.URL, dropped, doubtful places) (Page, bool) {
 	const growth, allowance = 4, 64 << 10
-	c := converter{base: base, writer: writer{room: growth*len(source) + allowance}, hasUnclosedNav: hasUnclosedNav(source)}
+	c := converter{base: base, writer: writer{out: make([]byte, 0, len(source)), room: growth*len(source) + allowance}, hasUnclosedNav: hasUnclosedNav(source)}
 	var unseen strings.Builder
 	unseen.Grow(len(source))
 	unseen.WriteString("<!doctype html>")
@@ -81,11 +81,15 @@ func convert(source string, base *url.URL, dropped, doubtful places) (Page, bool
 		}
 	}
 	tokens, inProgram := html.NewTokenizer(strings.NewReader(source)), false
-	for start, end := 0, 0; !c.isFull() && tokens.Next() != html.ErrorToken; start = end {
+	for start, end := 0, 0; !c.isFull(); start = end {
+		kind := tokens.Next()
+		if kind == html.ErrorToken {
+			break
+		}
 		end += len(tokens.Raw())
 		isDropped := dropped.cover(start)
-		token := tokens.Token()
-		if token.Type != html.TextToken {
+		if kind != html.TextToken {
+			token := tokens.Token()
 			inProgram = token.Type == html.StartTagToken && (token.DataAtom == atom.Script || token.DataAtom == atom.Style)
 			if unseen.WriteString(source[start:end]); !isDropped {
 				c.doubt(doubtful.cover(start))
