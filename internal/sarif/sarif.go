@@ -4,13 +4,19 @@
 // millisecond to every start of the program. The reports' tests validate against its schema.
 package sarif
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // The two members that open a log.
 const (
 	Version = "2.1.0"
 	Schema  = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 )
+
+// ColumnKind is how columns are counted. A run that has results in text files must say so.
+const ColumnKind = "unicodeCodePoints"
 
 // Tool is what made a run.
 type Tool struct {
@@ -27,7 +33,9 @@ func (t *Tool) RuleIndex(id, description string, tags ...string) int {
 	if i := slices.IndexFunc(t.Driver.Rules, func(rule Rule) bool { return rule.ID == id }); i >= 0 {
 		return i
 	}
-	t.Driver.Rules = append(t.Driver.Rules, Rule{id, Message{description}, RuleProperties{slices.Compact(tags)}})
+	// GitHub requires all three texts, and limits their length.
+	text := Message{fmt.Sprintf("%.1000s", description)}
+	t.Driver.Rules = append(t.Driver.Rules, Rule{id, text, text, text, RuleProperties{slices.Compact(tags)}})
 	return len(t.Driver.Rules) - 1
 }
 
@@ -43,6 +51,8 @@ type Driver struct {
 type Rule struct {
 	ID               string         `json:"id"`
 	ShortDescription Message        `json:"shortDescription"`
+	FullDescription  Message        `json:"fullDescription"`
+	Help             Message        `json:"help"`
 	Properties       RuleProperties `json:"properties"`
 }
 

@@ -28,7 +28,7 @@ func newSARIFReport(o *Options) *sarifReport {
 	encodeMember(d, "$schema", sarif.Schema)
 	encodeMember(d, "version", sarif.Version)
 	d.tokens(jsontext.String("runs"), jsontext.BeginArray, jsontext.BeginObject)
-	encodeMember(d, "columnKind", "unicodeCodePoints")
+	encodeMember(d, "columnKind", sarif.ColumnKind)
 	d.tokens(jsontext.String("results"), jsontext.BeginArray)
 	workingDir, _ := os.Getwd() // without one, absolute paths stay absolute
 	return &sarifReport{document: d, tool: sarif.NewTool(o.Version), workingDir: workingDir}

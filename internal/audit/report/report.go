@@ -141,13 +141,14 @@ type sarifLog struct {
 
 type sarifRun struct {
 	Tool        sarif.Tool         `json:"tool"`
+	ColumnKind  string             `json:"columnKind"`
 	Results     []sarif.Result     `json:"results"`
 	Invocations []sarif.Invocation `json:"invocations"`
 }
 
 func asSARIF(findings []audit.Finding, version string) sarifLog {
 	workingDir, _ := os.Getwd() // without one, absolute paths stay absolute
-	run, invocation := sarifRun{Tool: sarif.NewTool(version)}, sarif.Invocation{ExecutionSuccessful: true}
+	run, invocation := sarifRun{Tool: sarif.NewTool(version), ColumnKind: sarif.ColumnKind}, sarif.Invocation{ExecutionSuccessful: true}
 	for _, f := range findings {
 		id, message := "audit."+string(f.Rule), strings.ToUpper(f.What[:1])+f.What[1:]+". "+f.Rule.Why()
 		if f.ID != "" {
