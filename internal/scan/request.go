@@ -29,6 +29,9 @@ func parseRequest(line jsonl.Line, format screen.Format) (request, *failure) {
 	if line.TooLong {
 		return request{id: salvageID(line.Data)}, failureOf(errTooLarge)
 	}
+	if bytes.HasPrefix(line.Data, []byte("[")) {
+		return request{}, &failure{"a JSON array, not an object", "convert it with `jq -c '.[]'`"}
+	}
 	var fields struct {
 		ID     jsontext.Value `json:"id"`
 		Text   *largeString   `json:"text"`
