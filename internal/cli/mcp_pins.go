@@ -146,7 +146,7 @@ func forgetPins(cmd *cobra.Command, _ place, store pins.Store) error {
 	if err := store.Forget(); errors.Is(err, fs.ErrNotExist) {
 		return errNoPins
 	} else if err != nil {
-		return err
+		return fmt.Errorf("%w\nhint: see `airlock doctor`", err)
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "Forgot the pins of %s. What it offers next is pinned unseen.\n", store.Handle())
 	return nil

@@ -99,6 +99,15 @@ func (s Store) Observe(listing Listing) (record *Record, changes []Change, err e
 	return record, changes, err
 }
 
+// Resume is like [Store.Observe], but goes on from a record that came with [ErrNotSaved], and tries again to save it.
+func (s Store) Resume(unsaved *Record, listing Listing) ([]Change, error) {
+	changes, _ := unsaved.observe(listing)
+	return changes, s.update(func(r *Record) bool {
+		*r = *unsaved
+		return true
+	})
+}
+
 // Accept accepts these very versions, whatever the server has offered since.
 func (s Store) Accept(changes []Change) error {
 	return s.update(func(r *Record) bool {

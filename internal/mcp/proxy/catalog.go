@@ -20,6 +20,8 @@ type catalog struct {
 	record    *pins.Record
 	pinsFault error
 	pinsStamp stamp
+	// pinsUnsaved says that record has more than the file does.
+	pinsUnsaved bool
 
 	// screened holds the screen's verdicts, so that each alarm is raised once. The key is
 	// the text, since a stored definition has the digest of the one before masking.
@@ -104,19 +106,28 @@ func (f *filter) refreshPins() {
 		return
 	}
 	if now := stampOf(f.store.Path()); !now.equal(f.pinsStamp) {
-		f.pinsStamp = now
+		f.pinsStamp, f.pinsUnsaved = now, false
 		f.record, f.pinsFault = f.store.Load()
 	}
 }
 
-func (f *filter) notePins(record *pins.Record, err error) {
+// pin records a listing, and returns the changes that began to wait with it.
+func (f *filter) pin(listing pins.Listing) (changes []pins.Change) {
+	var err error
+	// Pins that cannot be saved still hold for the session. Otherwise every listing would be a first use.
+	if now := stampOf(f.store.Path()); f.pinsUnsaved && now.equal(f.pinsStamp) {
+		changes, err = f.store.Resume(f.record, listing)
+	} else {
+		f.pinsStamp = now
+		f.record, changes, err = f.store.Observe(listing)
+	}
 	if err != nil {
 		f.tellOnce("airlock: " + err.Error())
 	}
-	// State that cannot be written stops nothing else either.
-	if f.record, f.pinsFault = record, nil; err != nil && !errors.Is(err, pins.ErrNotSaved) {
+	if f.pinsUnsaved, f.pinsFault = errors.Is(err, pins.ErrNotSaved), nil; err != nil && !f.pinsUnsaved {
 		f.record, f.pinsFault = nil, err
 	}
+	return changes
 }
 
 // listChanges returns a notification for each list that would now be another, as after an acceptance.

@@ -18,12 +18,19 @@ import (
 type client struct {
 	*relay
 	end func()
+	// version is the one that the client asked for.
+	version string
 
 	routing sync.Mutex
 	streams []*stream
 	// backlog is what the server said while no stream was open.
 	backlog [][]byte
 	used    time.Time
+}
+
+// speaks reports whether a request may name a protocol version. The server may have chosen any published one.
+func (c *client) speaks(version string) bool {
+	return slices.Contains([]string{"", c.version, "2024-10-07", "2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"}, version)
 }
 
 // A stream is an open response. One that awaits nothing is the client's standing GET.

@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -141,4 +142,27 @@ func TestDamagedPinsWithholdEverything(t *testing.T) {
 	if wantIn(t, u.stderr.String(), "pins forget demo"); u.newFilter().forwardsCallOf("a") {
 		t.Error("a call passed")
 	}
+}
+
+func TestPinsThatCannotBeSavedHoldForTheSession(t *testing.T) {
+	u := newUser(t, "")
+	// A link to nowhere stops the lock, and so the write, even for root.
+	lock := pins.Open(u.Paths.State, u.Name).Path() + ".lock"
+	u.must(os.MkdirAll(filepath.Dir(lock), 0o700))
+	if err := os.Symlink(filepath.Join(u.Folder, "missing", "lock"), lock); err != nil {
+		t.Skip(err)
+	}
+	f := u.newFilter()
+	wantIn(t, f.list(tool("add", "Adds.")), "Adds.")
+	wantIn(t, u.stderr.String(), "the pins could not be saved")
+	wantIn(t, f.list(tool("add", "Adds CANARY."), tool("late", "Is new.")), noticeTool, "!"+canary, `!"late"`)
+	if f.listChanges() != nil || f.forwardsCallOf("add") {
+		t.Error("the changed tool is offered")
+	}
+
+	u.must(os.Remove(lock))
+	wantIn(t, f.list(tool("add", "Adds CANARY.")), "!"+canary)
+	wantIn(t, u.newFilter().list(tool("add", "Adds CANARY.")), "!"+canary)
+	u.acceptAll()
+	wantIn(t, f.list(tool("add", "Adds CANARY.")), canary)
 }

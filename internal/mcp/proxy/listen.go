@@ -63,6 +63,8 @@ func (f *front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case id != "" && c == nil:
 		fail(w, http.StatusNotFound, "the session has ended; send initialize again")
+	case c != nil && !c.speaks(r.Header.Get(upstream.VersionHeader)):
+		fail(w, http.StatusBadRequest, "the protocol version is unknown; send the one that initialize returned")
 	case r.Method == http.MethodPost:
 		f.post(w, r, c)
 	case r.Method != http.MethodGet && r.Method != http.MethodDelete:
@@ -91,7 +93,7 @@ func (f *front) post(w http.ResponseWriter, r *http.Request, c *client) {
 			return
 		}
 		id := rand.Text()
-		if c, err = f.add(id); err != nil {
+		if c, err = f.add(id, messages[0].Inner("params").Text("protocolVersion")); err != nil {
 			fmt.Fprintln(f.Stderr, "airlock:", err)
 			fail(w, http.StatusServiceUnavailable, err.Error())
 			return
@@ -109,7 +111,7 @@ func (f *front) post(w http.ResponseWriter, r *http.Request, c *client) {
 	c.serve(r.Context(), s)
 }
 
-func (f *front) add(id string) (*client, error) {
+func (f *front) add(id, version string) (*client, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if len(f.clients) >= mostClients {
@@ -120,7 +122,7 @@ func (f *front) add(id string) (*client, error) {
 	if f.clients == nil {
 		return nil, errors.New("the proxy is stopping")
 	}
-	c := &client{used: time.Now()}
+	c := &client{version: version, used: time.Now()}
 	var err error
 	if c.relay, err = f.connect(c.route); err != nil {
 		return nil, err

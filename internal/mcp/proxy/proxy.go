@@ -9,7 +9,6 @@ package proxy
 import (
 	"context"
 	"io"
-	"slices"
 	"sync"
 	"time"
 
@@ -112,7 +111,7 @@ func (p Proxy) Stdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	serving, stop := context.WithCancel(ctx)
 	defer stop()
 	r, err := p.connect(func(data []byte) {
-		if _, err := out.Write(append(slices.Clip(data), '\n')); err != nil {
+		if wire.WriteLine(out, data) != nil {
 			stop()
 		}
 	})

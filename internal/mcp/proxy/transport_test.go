@@ -221,3 +221,19 @@ func TestListenKeepsWebPagesOut(t *testing.T) {
 		}
 	}
 }
+
+func TestListenRefusesAnUnknownProtocolVersion(t *testing.T) {
+	address := listening(t, remoteProxy(t, mcp.NewStreamableHTTPHandler(sdkServer(nil, nil), nil)))
+	session := connect(t, &mcp.StreamableClientTransport{Endpoint: address}).ID()
+	for version, want := range map[string]int{"": http.StatusOK, "2025-06-18": http.StatusOK, "1999-01-01": http.StatusBadRequest} {
+		request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, address, strings.NewReader(string(requestFor("ping", "{}"))))
+		request.Header = http.Header{upstream.SessionHeader: {session}, upstream.VersionHeader: {version}}
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _ = response.Body.Close(); response.StatusCode != want {
+			t.Errorf("version %q: got %d, want %d", version, response.StatusCode, want)
+		}
+	}
+}

@@ -97,9 +97,8 @@ func (f *filter) observe(policy *guard.Policy, listing pins.Listing) {
 	if f.NoPins {
 		return
 	}
-	f.pinsStamp = stampOf(f.store.Path())
-	record, changes, err := f.store.Observe(listing)
-	if f.notePins(record, err); f.record == nil || policy.Approvals.Pause.Active(time.Now()) {
+	changes := f.pin(listing)
+	if f.record == nil || policy.Approvals.Pause.Active(time.Now()) {
 		return
 	}
 	var reasons []string
@@ -111,7 +110,7 @@ func (f *filter) observe(policy *guard.Policy, listing pins.Listing) {
 	if policy.Mode == config.Audit {
 		deed = "airlock (audit mode) would have withheld"
 	}
-	waiting := slices.DeleteFunc(slices.Clone(listing.Definitions), func(d pins.Definition) bool { return !record.Withholds(d) })
+	waiting := slices.DeleteFunc(slices.Clone(listing.Definitions), func(d pins.Definition) bool { return !f.record.Withholds(d) })
 	for _, d := range waiting[:min(len(waiting), mostShown)] {
 		f.tellOnce(fmt.Sprintf("%s %s of %s: it is new or has changed since first use.\n  To see what waits and accept it: airlock mcp pins accept %s",
 			deed, d.Title(), f.title(), f.store.Handle()))

@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -96,7 +95,7 @@ func statusOf(err error) error {
 func (c *child) Send(data []byte) {
 	c.sending.Lock()
 	defer c.sending.Unlock()
-	_, _ = c.stdin.Write(append(slices.Clip(data), '\n')) // a child that has gone ends the session
+	_ = wire.WriteLine(c.stdin, data) // a child that has gone ends the session
 }
 
 func (c *child) CloseSend() { _ = c.stdin.Close() }

@@ -14,7 +14,8 @@ import (
 	"github.com/airlock/airlock/internal/mcp/proxy/wire"
 )
 
-const versionHeader = "Mcp-Protocol-Version"
+// VersionHeader names the protocol version of an HTTP request.
+const VersionHeader = "Mcp-Protocol-Version"
 
 // A mirror is an argument that a tool wants repeated in a header.
 type mirror struct {
@@ -28,7 +29,7 @@ func (c *remote) describe(header http.Header, m wire.Message) {
 	if version == "" {
 		return
 	}
-	header.Set(versionHeader, version)
+	header.Set(VersionHeader, version)
 	header.Set("Mcp-Method", m.Method)
 	params := m.Inner("params")
 	if name := cmp.Or(params.Text("name"), params.Text("uri"), params.Text("taskId")); name != "" {

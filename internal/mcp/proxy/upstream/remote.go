@@ -124,7 +124,7 @@ func (c *remote) sessionHeader() http.Header {
 			header.Set(SessionHeader, c.session)
 		}
 		if c.version != "" {
-			header.Set(versionHeader, c.version)
+			header.Set(VersionHeader, c.version)
 		}
 	})
 	return header

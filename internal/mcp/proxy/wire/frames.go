@@ -17,10 +17,16 @@ const (
 	// its middle, and stays longer than this so that it can be told from a whole one.
 	MaxSize = screen.MaxSize
 	keptEnd = 512
+	// pipeSize is the most that one read of a pipe usually gives.
+	pipeSize = 64 << 10
 )
 
 // extend appends to a message, within the limit.
 func extend(message, more []byte) []byte {
+	// Left to itself, append grows by a quarter at a time, and so copies a large message five times over.
+	if len(message)+len(more) > cap(message) {
+		message = slices.Grow(message, max(len(more), min(len(message), MaxSize+keptEnd-len(message))))
+	}
 	if message = append(message, more...); len(message) > MaxSize+keptEnd {
 		message = slices.Delete(message, MaxSize, len(message)-keptEnd)
 	}
@@ -30,7 +36,7 @@ func extend(message, more []byte) []byte {
 // Lines yields each line without its ending, until r ends or fails. The caller may keep them.
 func Lines(r io.Reader) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		reader := bufio.NewReaderSize(r, 64<<10)
+		reader := bufio.NewReaderSize(r, pipeSize)
 		for line, first := []byte(nil), true; ; {
 			part, more, err := reader.ReadLine()
 			if err != nil && line == nil {
@@ -48,6 +54,18 @@ func Lines(r io.Reader) iter.Seq[[]byte] {
 			line = nil
 		}
 	}
+}
+
+// WriteLine writes a message and its ending. Only a short one is copied, to save a write.
+func WriteLine(w io.Writer, message []byte) error {
+	if len(message) > pipeSize {
+		if _, err := w.Write(message); err != nil {
+			return err
+		}
+		message = nil
+	}
+	_, err := w.Write(append(slices.Clip(message), '\n'))
+	return err
 }
 
 // ReadAll returns a whole body as one message.

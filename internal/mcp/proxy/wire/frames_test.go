@@ -45,6 +45,16 @@ func TestLinesComeBackAsWritten(t *testing.T) {
 	})
 }
 
+func TestWriteLineEndsShortAndLongMessages(t *testing.T) {
+	for _, size := range []int{1, pipeSize, pipeSize + 1} {
+		var out bytes.Buffer
+		message := strings.Repeat("x", size)
+		if err := WriteLine(&out, []byte(message)); err != nil || out.String() != message+"\n" {
+			t.Errorf("%d bytes: wrote %d, with error %v", size, out.Len(), err)
+		}
+	}
+}
+
 func FuzzEvents(f *testing.F) {
 	f.Add("id: 1\ndata: a\ndata: b\n\n")
 	f.Fuzz(func(t *testing.T, stream string) {
