@@ -122,6 +122,7 @@ func TestKeys(t *testing.T) {
 		"LOG_THRESHOLD=HIGH":                "journal.threshold=high",
 		"LOG_MAX_SIZE=1G":                   "journal.max_size=1GiB",
 		"LOG_ROTATE_COUNT=0":                "journal.keep=0",
+		"LOG_MAX_ENTRIES=500":               "journal.max_entries=500",
 		"ACTION_credential_exfil=block":     "screen.action.credential_exfiltration=redact",
 		"ACTION_role_injection=silent":      "screen.action.role_change=pass",
 		"ACTION_confirmed_threat=warn":      "screen.action.confirmed_threat=annotate",

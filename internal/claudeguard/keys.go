@@ -102,7 +102,7 @@ var keys = sync.OnceValue(func() []key {
 
 		{"LOG_THRESHOLD", "MED", everywhere, choice("journal.threshold", map[string]string{"none": "low", "low": "low", "high": "high"})},
 		{"LOG_MAX_SIZE", "10M", everywhere, size("journal.max_size")},
-		{"LOG_MAX_ENTRIES", "10000", everywhere, refused("airlock's journal is rotated by size alone; see journal.max_size")},
+		{"LOG_MAX_ENTRIES", "10000", everywhere, number("journal.max_entries")},
 		{"LOG_ROTATE_COUNT", "3", everywhere, number("journal.keep")},
 
 		{"GUARD_CONFIG", "injection-guard.conf", variableOnly, located},

@@ -91,11 +91,14 @@ func checkGuarded(p place, program string) error {
 }
 
 // runPassingSignals outlives a request to stop, so that the grants are taken back.
-// The terminal sends Ctrl-C to the child itself.
+// The terminal sends Ctrl-C to the child itself, and some agents need it twice.
 func runPassingSignals(child *exec.Cmd) error {
 	stop := make(chan os.Signal, 1)
 	signal.Notify(stop, syscall.SIGTERM, syscall.SIGHUP)
 	defer signal.Stop(stop)
+	keys := make(chan os.Signal, 1)
+	signal.Notify(keys, os.Interrupt, syscall.SIGQUIT)
+	defer signal.Stop(keys)
 	if err := child.Start(); err != nil {
 		return err
 	}

@@ -86,7 +86,9 @@ type Journal struct {
 	Enabled   bool            `toml:"enabled" json:"enabled"`
 	Threshold screen.Severity `toml:"threshold" json:"threshold"`
 	MaxSize   Size            `toml:"max_size" json:"max_size"`
-	Keep      int             `toml:"keep" json:"keep"`
+	// MaxEntries is 0 for no limit.
+	MaxEntries int `toml:"max_entries" json:"max_entries"`
+	Keep       int `toml:"keep" json:"keep"`
 }
 
 // Backoff says how long a source that keeps sending attacks is left alone.
@@ -113,7 +115,7 @@ func Default() Config {
 		Backoff:      Backoff{Enabled: true, Threshold: screen.High, Base: Duration{30 * time.Second}, Multiplier: 1.5, Max: Duration{12 * time.Hour}, Decay: Duration{time.Hour}},
 		SessionAudit: Switch{Enabled: true},
 		Reach:        defaultReach(),
-		Reviewer:     Reviewer{Review: defaultReview(), Serve: defaultServe(), Triage: defaultTriage()},
+		Reviewer:     Reviewer{Review: defaultReview(), UI: UI{DiffView: UnifiedView, FileTree: true}, Serve: defaultServe(), Triage: defaultTriage()},
 	}
 }
 

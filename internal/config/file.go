@@ -37,7 +37,7 @@ func ReadFile(path string) (File, error) {
 
 // decode fills target, and reports a fault with its line.
 func (f File) decode(target any) error {
-	if strings.Count(f.Text, "=")+strings.Count(f.Text, "\n[") > maxKeys {
+	if mostKeysIn(f.Text) > maxKeys {
 		return fmt.Errorf("%s: it has over %d keys: split its rules among several files", f.Path, maxKeys)
 	}
 	decode := func(text string) error {
@@ -65,9 +65,22 @@ func (f File) decode(target any) error {
 	return nil
 }
 
+// mostKeysIn never counts too few. A line that starts with # is a comment, unless it could end a long string.
+func mostKeysIn(text string) (keys int) {
+	for line := range strings.Lines(text) {
+		switch line = strings.TrimLeft(line, " \t"); {
+		case strings.HasPrefix(line, "["):
+			keys += 1 + strings.Count(line, "=")
+		case !strings.HasPrefix(line, "#") || strings.Contains(line, `"""`) || strings.Contains(line, "'''"):
+			keys += strings.Count(line, "=")
+		}
+	}
+	return keys
+}
+
 // misreading describes a value that the decoder accepts but the writer cannot have meant.
 func (e entry) misreading() string {
-	const numbers = "results keep max_size context input output cache_read cache_write max_cost max_tokens max_comments parallel pass_size cache_size keep_days multiplier " +
+	const numbers = "results keep max_entries max_size context input output cache_read cache_write max_cost max_tokens max_comments parallel pass_size cache_size keep_days multiplier " +
 		"runs_per_hour burst runs_per_day max_cost_per_author max_cost_per_day max_cost_per_month"
 	name := e.key[strings.LastIndexByte(e.key, '.')+1:]
 	switch {

@@ -131,6 +131,8 @@ func (c *Config) checkRanges(file File) error {
 		return file.errorAt("split.results", "split.results is out of range: use 1 to 50")
 	case c.Journal.Keep < 0 || c.Journal.Keep > 100:
 		return file.errorAt("journal.keep", "journal.keep is out of range: use 0 to 100")
+	case c.Journal.MaxEntries < 0:
+		return file.errorAt("journal.max_entries", "journal.max_entries is negative: use 0 for no limit")
 	case c.Journal.MaxSize < 1<<10:
 		return file.errorAt("journal.max_size", "journal.max_size is too small: use at least \"1KiB\"")
 	case !(c.Backoff.Multiplier >= 1 && c.Backoff.Multiplier <= 100):

@@ -59,6 +59,7 @@ enabled = false
 threshold = "low"
 max_size = "64KiB"
 keep = 0
+max_entries = 9
 
 [backoff]
 threshold = "medium"
@@ -281,5 +282,11 @@ func TestTooManyKeysAreRefusedBeforeDecoding(t *testing.T) {
 	err := File{"many.toml", strings.Repeat("a = 1\n", maxKeys+1)}.decode(new(Config))
 	if err == nil || !strings.Contains(err.Error(), "over 5000 keys") {
 		t.Errorf("error %v", err)
+	}
+}
+
+func TestCommentsAreNoKeys(t *testing.T) {
+	if err := (File{"ruled.toml", strings.Repeat("# ==========\n", maxKeys)}).decode(new(Config)); err != nil {
+		t.Error(err)
 	}
 }

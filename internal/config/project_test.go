@@ -75,6 +75,7 @@ var decisions = map[string]decision{
 	"journal.enabled":                {loose: "false", strict: "true", usersOnly: true},
 	"journal.threshold":              {loose: "'high'", strict: "'low'", usersOnly: true},
 	"journal.max_size":               {loose: "'1KiB'", strict: "'1GiB'", usersOnly: true},
+	"journal.max_entries":            {loose: "1", strict: "9", usersOnly: true},
 	"journal.keep":                   {loose: "0", strict: "9", usersOnly: true},
 }
 

@@ -1,13 +1,14 @@
 package config
 
 import (
+	"slices"
 	"strings"
 )
 
 // mostAttempts bounds the work on a file that is broken throughout.
 const mostAttempts = 1000
 
-// A salvager reads a broken file one statement at a time.
+// A salvager reads a broken file piece by piece.
 type salvager struct {
 	config   Config
 	path     string
@@ -20,17 +21,17 @@ type salvager struct {
 func salvage(file File, paths Paths) Config {
 	s := salvager{config: Default(), path: file.Path, paths: paths}
 	heading := ""
-	for _, statement := range statements(file.Text) {
-		if isHeading(statement) {
-			heading, _, _ = strings.Cut(statement, "\n")
-		} else if !s.try(heading + "\n" + statement) {
-			if key, value, _ := strings.Cut(statement, "="); strings.HasPrefix(strings.TrimSpace(value), "[") {
-				s.tryItems(heading+"\n"+key, quotedItems(value))
-			} else {
-				firstLine, _, _ := strings.Cut(statement, "\n")
-				s.try(heading + "\n" + firstLine)
-			}
+	for rest := statements(file.Text); len(rest) > 0; {
+		if isHeading(rest[0]) {
+			heading, _, _ = strings.Cut(rest[0], "\n")
+			rest = rest[1:]
 		}
+		end := slices.IndexFunc(rest, isHeading)
+		if end < 0 {
+			end = len(rest)
+		}
+		s.tryStatements(heading+"\n", rest[:end])
+		rest = rest[end:]
 	}
 	read, usual := s.config, Default()
 	c, _ := usual.tightenedBy(read)
@@ -57,6 +58,22 @@ func (s *salvager) try(text string) bool {
 	var err error
 	s.config, err = s.config.overlay(File{s.path, text}, s.paths, "")
 	return err == nil
+}
+
+// tryStatements keeps the good statements of a section, and finds the bad ones by halving it.
+func (s *salvager) tryStatements(heading string, section []string) {
+	if len(section) == 0 || s.attempts >= mostAttempts || s.try(heading+strings.Join(section, "")) {
+		return
+	}
+	if half := len(section) / 2; half > 0 {
+		s.tryStatements(heading, section[:half])
+		s.tryStatements(heading, section[half:])
+	} else if key, value, _ := strings.Cut(section[0], "="); strings.HasPrefix(strings.TrimSpace(value), "[") {
+		s.tryItems(heading+key, quotedItems(value))
+	} else {
+		firstLine, _, _ := strings.Cut(section[0], "\n")
+		s.try(heading + firstLine)
+	}
 }
 
 // tryItems keeps the good items of a list, and finds the bad ones by halving it.

@@ -95,7 +95,7 @@ func (g *Gate) Exposure() string {
 		return "this session read " + sources[0] + " and other outside text"
 	case len(sources) > 0:
 		return "this session read " + sources[0]
-	case g.Session.Err() != nil:
+	case g.Session.Damaged() || g.Session.Err() != nil:
 		return "airlock cannot tell what this session has read"
 	case g.Settings.Level == config.Strict:
 		return "the flow level is strict"

@@ -39,7 +39,7 @@ func (p *Plan) pathsOf(c shell.Command, word string) []string {
 	for _, word := range expandBraces(shell.Fill(word, "x")) {
 		file := p.Paths.Expand(word, p.folderOf(c))
 		if paths = append(paths, file); strings.ContainsAny(word, "*?[") && strings.Count(word, "*") <= 2 {
-			matches, _ := filepath.Glob(file)                 // a bad pattern may still be a file's name
+			matches := glob(file)
 			if !strings.HasPrefix(filepath.Base(word), ".") { // the shell's * leaves hidden files out
 				matches = slices.DeleteFunc(matches, func(match string) bool { return strings.HasPrefix(filepath.Base(match), ".") })
 			}
@@ -49,6 +49,20 @@ func (p *Plan) pathsOf(c shell.Command, word string) []string {
 		}
 	}
 	return paths
+}
+
+// glob returns the files that fit a pattern. A folder in it that exists, such as app/[id], is taken literally as well.
+func glob(pattern string) []string {
+	const special = "*?["
+	matches, _ := filepath.Glob(pattern) // a bad pattern may still be a file's name
+	for folder := filepath.Dir(pattern); strings.ContainsAny(folder, special) && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if _, err := os.Stat(folder); err == nil {
+			literal := strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]").Replace(folder)
+			more, _ := filepath.Glob(literal + pattern[len(folder):])
+			return append(matches, more...)
+		}
+	}
+	return matches
 }
 
 func boolOrder(b bool) int {

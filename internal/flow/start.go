@@ -11,12 +11,16 @@ import (
 
 // Start notes what the agent cannot have touched yet: the project's remotes and
 // the hosts in the user's own configuration. Later calls change nothing, so
-// resuming a session does not bless what it added.
-func (g *Gate) Start() {
+// resuming a session does not bless what it added. A resumed session of which
+// nothing is known (a fork, or one that was pruned) may have read anything.
+func (g *Gate) Start(isResumed bool) {
 	if len(g.Session.Values(startedFact)) > 0 {
 		return
 	}
 	known := []session.Fact{fact(startedFact, g.Project)}
+	if isResumed {
+		known = append(known, fact(sourceFact, "an earlier conversation of which airlock has no record"))
+	}
 	for _, remote := range remotesOf(g.Project) {
 		known = append(known, fact(remoteFact, remote...))
 	}
@@ -35,8 +39,7 @@ func (g *Gate) Start() {
 		{"MCP configuration", ".codex/config.toml", hostsAfter("\nurl =")},
 	} {
 		for _, pattern := range source.files.words() {
-			files, _ := filepath.Glob(filepath.Join(g.Paths.Home, filepath.FromSlash(pattern))) // a home whose name is a bad pattern has none
-			for _, file := range files {
+			for _, file := range glob(filepath.Join(g.Paths.Home, filepath.FromSlash(pattern))) {
 				text, _ := textfile.Read(file, 16*smallFile) // what cannot be read names no host
 				for _, host := range source.hosts(text) {
 					if host != "" && len(known) < mostHosts {

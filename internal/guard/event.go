@@ -22,6 +22,8 @@ const (
 type Event struct {
 	Moment  Moment
 	Session string
+	// IsResumed is set at a [SessionStart] that goes on with an earlier conversation.
+	IsResumed bool
 	// Agent tells a subagent from its parent. They share a session but not a context.
 	Agent string
 	// Folder is the working directory, and Project the root of the project.

@@ -38,7 +38,7 @@ func (r *review) learn() {
 	if !r.Flow.Enabled || r.event.Moment == Loaded {
 		return
 	}
-	r.gate.Start()
+	r.gate.Start(r.event.IsResumed)
 	switch {
 	case r.event.Request != "":
 		// What the user pastes is not all theirs: a flagged passage grants nothing.

@@ -37,6 +37,9 @@ type review struct {
 
 // Decide answers an event and records it.
 func (p *Policy) Decide(event *Event, now time.Time) Decision {
+	if event.Moment == SessionStart {
+		session.Prune(p.Paths.State, now) // first, so that a session that is resumed too late is seen to have no record
+	}
 	event.Call = flow.Unwrapped(event.Call)
 	r := review{Policy: p, event: event, now: now, session: session.Open(p.Paths.State, event.Session).At(now)}
 	r.decision.Verdict = NoObjection
@@ -56,7 +59,6 @@ func (p *Policy) Decide(event *Event, now time.Time) Decision {
 
 	switch event.Moment {
 	case SessionStart:
-		session.Prune(p.Paths.State, now)
 		r.auditProject()
 	case BeforeTool:
 		r.checkCall(r.checkBlocklist, r.checkBackoff, r.protectItself, r.checkFlows, r.protectText)

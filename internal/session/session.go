@@ -47,6 +47,8 @@ const (
 	// maxSize is when a file is rewritten with fewer facts.
 	maxSize = 1 << 20
 	maxAge  = 30 * 24 * time.Hour
+	// alwaysKept is how many sessions outlast maxAge.
+	alwaysKept = 32
 )
 
 // Session is one process's view of a session.
@@ -208,6 +210,9 @@ func compacted(log string) string {
 	return kept.String()
 }
 
+// Damaged reports whether the file is not one that airlock wrote, so that facts are missing.
+func (s *Session) Damaged() bool { return s.load() != "" && !strings.HasPrefix(s.log, header) }
+
 // Sound reports whether the file is undamaged and can be written, and so whether a missing fact means anything.
 func (s *Session) Sound() bool {
 	s.Add(Fact{Told, "writable"})
@@ -215,8 +220,9 @@ func (s *Session) Sound() bool {
 }
 
 // List returns the IDs of the sessions in a state folder, the one most lately active first.
-func List(state string) []string {
-	latest := LastActive(state)
+func List(state string) []string { return byActivity(LastActive(state)) }
+
+func byActivity(latest map[string]time.Time) []string {
 	return slices.SortedFunc(maps.Keys(latest), func(a, b string) int { return latest[b].Compare(latest[a]) })
 }
 
@@ -233,9 +239,13 @@ func LastActive(state string) map[string]time.Time {
 	return latest
 }
 
-// Prune deletes the files of sessions that have long been idle.
+// Prune deletes the files of sessions that have long been idle. The latest
+// always stay, or a clock that jumps ahead would wipe those that are running.
 func Prune(state string, now time.Time) {
 	latest := LastActive(state)
+	for _, id := range byActivity(latest)[:min(len(latest), alwaysKept)] {
+		latest[id] = now
+	}
 	entries, _ := os.ReadDir(Folder(state)) // tidying is retried at the next session's start
 	for _, entry := range entries {
 		if id, _, _ := strings.Cut(entry.Name(), "."); now.Sub(latest[id]) > maxAge {

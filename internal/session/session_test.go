@@ -64,6 +64,16 @@ func TestPruneDeletesOnlyIdleSessions(t *testing.T) {
 	if err := os.Chtimes(window.path(), later, later); err != nil {
 		t.Fatal(err)
 	}
+	if Prune(state, later.Add(2*maxAge)); !Open(state, "idle").Has(fact) {
+		t.Error("a jump of the clock wiped one of the latest sessions")
+	}
+	for n := range alwaysKept {
+		newer := Open(state, strconv.Itoa(n))
+		newer.Add(fact)
+		if err := os.Chtimes(newer.path+".facts", later, later.Add(time.Minute)); err != nil {
+			t.Fatal(err)
+		}
+	}
 	Prune(state, later)
 	if idle, busy := Open(state, "idle").Has(fact), Open(state, "busy").Has(fact); idle || !busy {
 		t.Errorf("idle is kept: %t, busy is kept: %t", idle, busy)

@@ -32,8 +32,10 @@ type Fields struct {
 	Name, Session, Agent, Folder string
 	Tool, Server, CallID         string
 	Prompt, PromptID             string
-	Input                        jsonstrings.Value
-	Result                       Result
+	// Cause says why a session starts.
+	Cause  string
+	Input  jsonstrings.Value
+	Result Result
 }
 
 // ReadCommon reads a member that has Claude Code's name, which other agents have copied.
@@ -55,6 +57,8 @@ func (f *Fields) ReadCommon(r *Reader, key string) {
 		r.Text(&f.Prompt)
 	case "prompt_id":
 		r.Text(&f.PromptID)
+	case "source":
+		r.Text(&f.Cause)
 	case "tool_input":
 		f.Input = r.Value()
 	}
@@ -74,6 +78,7 @@ func (f *Fields) Check(err error, moment guard.Moment) error {
 // NewEvent begins an event. start is the folder that the agent was started in, or is empty.
 func (f *Fields) NewEvent(moment guard.Moment, start string) *guard.Event {
 	e := &guard.Event{Moment: moment, Session: f.Session, Agent: f.Agent, Folder: f.Folder}
+	e.IsResumed = moment == guard.SessionStart && slices.Contains([]string{"resume", "fork", "compact"}, f.Cause)
 	if e.Folder == "" {
 		e.Folder = start
 	}

@@ -150,6 +150,10 @@ var settings = map[string]setting{
 	"journal.enabled":       {"false", journalAfter(page, ""), kept, notKept, false},
 	"journal.threshold":     {`"low"`, journalAfter(trifle, ""), notKept, kept, false},
 	"journal.max_size":      {`"1KiB"`, journalAfter(page, ".1"), notKept, kept, false},
+	"journal.max_entries": {"1", func(u *user) outcomeName {
+		u.output(page)
+		return journalAfter(doubtful, ".1")(u)
+	}, notKept, kept, false},
 	"journal.keep": {"0", func(u *user) outcomeName {
 		u.save(journal.Path(u.paths.State), "")
 		u.must(os.Truncate(journal.Path(u.paths.State), int64(config.Default().Journal.MaxSize)))

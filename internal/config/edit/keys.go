@@ -24,6 +24,14 @@ func Catalog() []Setting {
 			{section + ".trigger", "when the review bot reviews", "off request push", neither},
 		}
 	}
+	handling := func(section string) []Setting {
+		return []Setting{
+			{section + ".comment_template", "a finding's comment, from {severity}, {agent}, {title}, {body}, {file} and {line}", "", neither},
+			{section + ".auto_accept", "the severity from which a finding starts as accepted in tui and gui", reviewSeverities, neither},
+			{section + ".publish_mode", "how the preview of tui and gui starts", "draft immediate", neither},
+			{section + ".approval_gate", "what happens when you approve past fail_on", "block warn off", neither},
+		}
+	}
 	const autonomies = "off suggest auto_low_risk full_auto"
 	conduct := func(section string) []Setting {
 		return []Setting{
@@ -72,6 +80,7 @@ func Catalog() []Setting {
 		{"journal.enabled", "record alarms", "", less},
 		{"journal.threshold", "the lowest severity that is recorded", "low medium high", more},
 		{"journal.max_size", "the size at which the journal is rotated", "", neither},
+		{"journal.max_entries", "the number of entries at which it is rotated too; 0 for no limit", "", neither},
 		{"journal.keep", "how many older journal files are kept", "", neither},
 
 		{"backoff.enabled", "leave a host or MCP server alone for a while after it sends an attack", "", less},
@@ -111,7 +120,11 @@ func Catalog() []Setting {
 		{"review.link_hosts", "host patterns that a comment may link to", "", more},
 		{"review.cache_size", "the size of the cache of clones", "", neither},
 		{"review.keep_days", "how long reviews and transcripts are stored", "", neither},
-		{"review.approval_gate", "block or warn when you approve past review.fail_on", "", neither},
+	}...)
+	add(handling("review")...)
+	add([]Setting{
+		{"ui.diff_view", "the layout in which a diff starts", "unified split", neither},
+		{"ui.file_tree", "show the file tree beside the diff in a wide terminal", "", neither},
 	}...)
 	add(conduct("triage")...)
 	add([]Setting{
@@ -140,7 +153,9 @@ func Catalog() []Setting {
 	}...)
 	add(guidance("project.*")...)
 	add(conduct("project.*")...)
+	add(handling("project.*")...)
 	add([]Setting{
+		{"project.*.max_cost", "US dollars for one review", "", neither},
 		{"project.*.model", "the model that reviews the repositories or folders that match NAME", "", neither},
 		{"project.*.mcp_servers", "the MCP servers that their reviews may use", "", more},
 
