@@ -19,7 +19,7 @@ const (
 // A ranking says which entries a query wants, and how it scores them.
 type ranking struct {
 	admits func(*entry) bool
-	// odds, if set, gives a factor of at most 1 for the odds that an entry is the right one.
+	// odds, if set, gives a factor of at most 1 for the odds that an entry is the right one. It never rises with age.
 	odds func(*entry) float64
 	// byCoverage favours entries that have more of the query's terms.
 	byCoverage bool
@@ -41,6 +41,8 @@ type query struct {
 type queryTerm struct {
 	number uint32
 	value  float64
+	// worth is how much the term tells for each posting that is read.
+	worth float64
 }
 
 // rank returns the best matches, the older first among equals. The caller holds the lock while it uses them.
@@ -65,21 +67,15 @@ func (c *contents) rank(features []feature, r ranking, most int) []match {
 		}
 		matches[i].score = math.Round(score*1e6) / 1e6 // equal texts tie, whatever the order of the sums
 	}
-	return best(matches, most)
-}
-
-func best(matches []match, most int) []match {
-	slices.SortFunc(matches, func(a, b match) int {
-		if a.score != b.score {
-			return cmp.Compare(b.score, a.score)
-		}
-		return a.compareAge(b.entry)
-	})
+	slices.SortFunc(matches, bestFirst)
 	return matches[:min(most, len(matches))]
 }
 
-func (e *entry) compareAge(other *entry) int {
-	return cmp.Or(cmp.Compare(e.created, other.created), cmp.Compare(e.id, other.id))
+func bestFirst(a, b match) int {
+	if a.score != b.score {
+		return cmp.Compare(b.score, a.score)
+	}
+	return cmp.Or(cmp.Compare(a.created, b.created), cmp.Compare(a.id, b.id))
 }
 
 func (c *contents) newQuery(features []feature) query {
@@ -88,7 +84,7 @@ func (c *contents) newQuery(features []feature) query {
 		value := float64(f.weight) * q.logSize
 		if number, ok := c.numbers[f.hash]; ok && c.terms[number].count > 0 {
 			value = float64(f.weight) * c.rarity(q, number)
-			q.terms = append(q.terms, queryTerm{number, value})
+			q.terms = append(q.terms, queryTerm{number, value, value * value / float64(c.terms[number].count)})
 		}
 		q.squares += value * value
 	}
@@ -127,7 +123,7 @@ func (c *contents) candidates(q query, r ranking, most int) []match {
 	defer accumulators.Put(buffer)
 	*buffer = append((*buffer)[:0], make([]float32, len(c.entries))...)
 	sums, budget := *buffer, postingBudget
-	for _, t := range c.byWorth(q.terms) {
+	for _, t := range byWorth(q.terms) {
 		if budget <= 0 {
 			break
 		}
@@ -137,29 +133,44 @@ func (c *contents) candidates(q query, r ranking, most int) []match {
 			sums[p.slot()] += value * p.share()
 		}
 	}
-	matches := make([]match, 0, 2*most)
-	var floor float64
+	return c.highest(sums, r, most)
+}
+
+// highest returns the admitted entries whose sums, times their odds, are the best.
+func (c *contents) highest(sums []float32, r ranking, most int) []match {
+	matches := make([]match, 0, most+1)
+	floor := math.SmallestNonzeroFloat64
+	// Odds are slow to work out, and those of one entry are the most that an older one can have.
+	lastOdds, lastCreated := 1.0, int64(undated)
 	for slot, sum := range slices.Backward(sums) { // the newest have the best odds, and raise the floor soonest
-		estimate, e := float64(sum), &c.entries[slot]
-		if estimate < floor || estimate == 0 || e.removed || !r.admits(e) {
+		if float64(sum) < floor {
+			continue
+		}
+		m := match{&c.entries[slot], float64(sum)}
+		if isOlder := undated < m.created && m.created <= lastCreated; isOlder && m.score*lastOdds < floor || m.removed || !r.admits(m.entry) {
 			continue
 		}
 		if r.odds != nil {
-			if estimate *= r.odds(e); estimate < floor {
+			lastOdds, lastCreated = r.odds(m.entry), m.created
+			if m.score *= lastOdds; m.score < floor {
 				continue
 			}
 		}
-		if matches = append(matches, match{e, estimate}); len(matches) == 2*most {
-			matches = best(matches, most)
-			floor = matches[most-1].score
+		place, _ := slices.BinarySearchFunc(matches, m, bestFirst)
+		if matches = slices.Insert(matches, place, m); len(matches) >= most {
+			matches, floor = matches[:most], matches[most-1].score
 		}
 	}
-	return best(matches, most)
+	return matches
 }
 
-func (c *contents) byWorth(terms []queryTerm) []queryTerm {
-	worth := func(t queryTerm) float64 { return t.value * t.value / float64(c.terms[t.number].count) }
+func byWorth(terms []queryTerm) []queryTerm {
 	terms = slices.Clone(terms)
-	slices.SortStableFunc(terms, func(a, b queryTerm) int { return cmp.Compare(worth(b), worth(a)) })
+	slices.SortFunc(terms, func(a, b queryTerm) int {
+		if a.worth != b.worth {
+			return cmp.Compare(b.worth, a.worth)
+		}
+		return cmp.Compare(a.number, b.number)
+	})
 	return terms
 }
