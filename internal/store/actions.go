@@ -149,7 +149,7 @@ func decide(ctx context.Context, tx *sql.Tx, a Action, state ActionState, outcom
 
 // Conclude records whether an approved action was [Applied] or [Dropped].
 func (s *Store) Conclude(ctx context.Context, a Action, state ActionState, reason string) error {
-	_, err := s.db.ExecContext(ctx, `UPDATE actions SET state = $1, reason = $2 WHERE id = $3 AND state = 'approved'`, string(state), storable(reason), a.ID)
+	_, err := changes(ctx, s.db, `UPDATE actions SET state = $1, reason = $2 WHERE id = $3 AND state = 'approved'`, string(state), storable(reason), a.ID)
 	return err
 }
 

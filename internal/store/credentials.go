@@ -59,7 +59,7 @@ func (s *Store) Issue(ctx context.Context, c Credential) (Credential, secret.Val
 	value := secret.NewValue("airlock_" + string(c.Kind) + "_" + rand.Text() + rand.Text()[:14])
 	access, err := json.Marshal(c.Access)
 	if err == nil {
-		_, err = s.db.ExecContext(ctx, `INSERT INTO credentials (id, digest, kind, name, access, created, expires) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+		_, err = changes(ctx, s.db, `INSERT INTO credentials (id, digest, kind, name, access, created, expires) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
 			c.ID, digest(value), string(c.Kind), storable(c.Name), string(access), micros(c.Created), micros(c.Expires))
 	}
 	return c, value, err

@@ -36,7 +36,7 @@ func (s *Store) Drafts(ctx context.Context, subject, kind string) ([]Draft, erro
 
 // PruneDrafts deletes those of one kind that were last saved before a time.
 func (s *Store) PruneDrafts(ctx context.Context, kind string, before time.Time) error {
-	_, err := s.db.ExecContext(ctx, `DELETE FROM drafts WHERE kind = $1 AND updated < $2`, kind, before.UnixMicro())
+	_, err := changes(ctx, s.db, `DELETE FROM drafts WHERE kind = $1 AND updated < $2`, kind, before.UnixMicro())
 	return err
 }
 
@@ -52,6 +52,6 @@ func (s *Store) DismissedIDs(ctx context.Context, scope string) ([]string, error
 
 // Undismiss takes back [Store.Dismiss].
 func (s *Store) Undismiss(ctx context.Context, scope, findingID string) error {
-	_, err := s.db.ExecContext(ctx, `DELETE FROM dismissals WHERE scope = $1 AND finding_id = $2`, scope, findingID)
+	_, err := changes(ctx, s.db, `DELETE FROM dismissals WHERE scope = $1 AND finding_id = $2`, scope, findingID)
 	return err
 }

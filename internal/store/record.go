@@ -139,7 +139,7 @@ func (s *Store) Retry(ctx context.Context, run Run) error {
 // Outdate lets the finished runs of the same kind and number happen again, if their cause starts with prefix and is not current:
 // a branch can be pushed back to a commit that it has had.
 func (s *Store) Outdate(ctx context.Context, run Run, prefix, current string) error {
-	_, err := s.db.ExecContext(ctx, `UPDATE runs SET cause = 'earlier ' || cause || ' ' || id
+	_, err := changes(ctx, s.db, `UPDATE runs SET cause = 'earlier ' || cause || ' ' || id
 		WHERE repository_id = $1 AND kind = $2 AND number = $3 AND state = 'done' AND cause LIKE $4 AND cause <> $5`,
 		run.RepositoryID, string(run.Kind), run.Number, prefix+"%", current)
 	return err

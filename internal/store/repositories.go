@@ -157,13 +157,13 @@ func (s *Store) SetAutonomy(ctx context.Context, id string, autonomy config.Auto
 	if autonomy == 0 {
 		person = ""
 	}
-	_, err := s.db.ExecContext(ctx, `UPDATE repositories SET autonomy = $1, autonomy_by = $2 WHERE id = $3`, autonomy.String(), storable(person), id)
+	_, err := changes(ctx, s.db, `UPDATE repositories SET autonomy = $1, autonomy_by = $2 WHERE id = $3`, autonomy.String(), storable(person), id)
 	return err
 }
 
 // StopServing ends the service of a repository or, if it has no ForgeID, of its whole installation. Its history stays until it is pruned.
 func (s *Store) StopServing(ctx context.Context, r Repository) error {
-	_, err := s.db.ExecContext(ctx, `UPDATE repositories SET served_since = 0, caught_up = 0, removed = $1
+	_, err := changes(ctx, s.db, `UPDATE repositories SET served_since = 0, caught_up = 0, removed = $1
 		WHERE served_since <> 0 AND (id = $2 OR $3 AND forge_url = $4 AND installation = $5)`,
 		micros(time.Now()), r.ID, r.ForgeID == 0 && r.Installation != 0, r.ForgeURL, r.Installation)
 	return err
@@ -193,6 +193,6 @@ func (s *Store) NextToCatchUp(ctx context.Context, forgeURLs []string, notSince,
 
 // SetCaughtUp records that nothing from before a time was missed.
 func (s *Store) SetCaughtUp(ctx context.Context, id string, until time.Time) error {
-	_, err := s.db.ExecContext(ctx, `UPDATE repositories SET caught_up = $1 WHERE id = $2 AND served_since <> 0`, micros(until), id)
+	_, err := changes(ctx, s.db, `UPDATE repositories SET caught_up = $1 WHERE id = $2 AND served_since <> 0`, micros(until), id)
 	return err
 }

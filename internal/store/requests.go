@@ -26,7 +26,7 @@ func (s *Store) Request(ctx context.Context, repositoryID string, number int) (R
 
 // SetSeen sets [Request.Seen].
 func (s *Store) SetSeen(ctx context.Context, repositoryID string, number int, seen string) error {
-	_, err := s.db.ExecContext(ctx, `INSERT INTO requests (repository_id, number, seen) VALUES ($1, $2, $3)
+	_, err := changes(ctx, s.db, `INSERT INTO requests (repository_id, number, seen) VALUES ($1, $2, $3)
 		ON CONFLICT (repository_id, number) DO UPDATE SET seen = excluded.seen`, repositoryID, number, storable(seen))
 	return err
 }

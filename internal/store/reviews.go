@@ -62,13 +62,13 @@ func (s *Store) Transcripts(ctx context.Context, reviewID string) ([]string, err
 
 // PruneReviews deletes the reviews from before a time. Dismissals stay.
 func (s *Store) PruneReviews(ctx context.Context, before time.Time) error {
-	_, err := s.db.ExecContext(ctx, `DELETE FROM reviews WHERE created < $1`, before.UnixMicro())
+	_, err := changes(ctx, s.db, `DELETE FROM reviews WHERE created < $1`, before.UnixMicro())
 	return err
 }
 
 // Dismiss records that a person does not want to hear of a finding again.
 func (s *Store) Dismiss(ctx context.Context, scope, findingID, finding string) error {
-	_, err := s.db.ExecContext(ctx, `INSERT INTO dismissals (scope, finding_id, created, finding) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
+	_, err := changes(ctx, s.db, `INSERT INTO dismissals (scope, finding_id, created, finding) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
 		scope, findingID, time.Now().UnixMicro(), finding)
 	return err
 }

@@ -29,14 +29,14 @@ func (s *Store) transact(ctx context.Context, change func(*sql.Tx) error) error 
 	for attempt := 1; ; attempt++ {
 		tx, err := s.db.BeginTx(ctx, nil)
 		if err != nil {
-			return err
+			return explained(err)
 		}
 		if err = change(tx); err == nil {
-			return tx.Commit()
+			return explained(tx.Commit())
 		}
 		_ = tx.Rollback() // it fails only if the transaction has already ended
 		if !lostRace(err) || attempt == mostAttempts {
-			return err
+			return explained(err)
 		}
 	}
 }
@@ -55,9 +55,9 @@ func all[T any](ctx context.Context, s *Store, scan func(*sql.Rows, *T) error, q
 func allIn[T any](ctx context.Context, q querier, scan func(*sql.Rows, *T) error, query string, args ...any) (items []T, err error) {
 	rows, err := q.QueryContext(ctx, query, args...)
 	if err != nil {
-		return nil, err
+		return nil, explained(err)
 	}
-	defer func() { err = errors.Join(err, rows.Close()) }()
+	defer func() { err = explained(errors.Join(err, rows.Close())) }()
 	for rows.Next() {
 		var item T
 		if err := scan(rows, &item); err != nil {
@@ -82,7 +82,7 @@ func only[T any](items []T, err error) (item T, _ error) {
 func changes(ctx context.Context, q querier, statement string, args ...any) (bool, error) {
 	result, err := q.ExecContext(ctx, statement, args...)
 	if err != nil {
-		return false, err
+		return false, explained(err)
 	}
 	count, err := result.RowsAffected()
 	return count > 0, err

@@ -38,7 +38,10 @@ func Open(ctx context.Context, folder string) (_ *Store, err error) {
 	s.readers.SetMaxIdleConns(4)
 	s.readers.SetConnMaxIdleTime(time.Minute)
 	if err := s.migrate(ctx, goose.DialectSQLite3); err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w\nhint: make it writable, or move it away to start afresh", s.path, err), s.Close())
+		if _, isSystems := errors.AsType[*fs.PathError](err); isSystems {
+			err = fileFault{"cannot be written", writableFix, err}
+		}
+		return nil, errors.Join(fmt.Errorf("%s: %w", folder, explained(err)), s.Close())
 	}
 	return s, nil
 }

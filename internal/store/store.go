@@ -58,7 +58,7 @@ func (s *Store) migrate(ctx context.Context, dialect goose.Dialect, options ...g
 		if err != nil || current == newest {
 			return err
 		} else if current > newest {
-			return errors.New("it was written by a newer airlock, which you should use")
+			return errors.New("the database was written by a newer airlock, which you should use")
 		}
 		_, err = provider.Up(ctx)
 		return err
