@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/airlock/airlock/internal/desk"
 	"github.com/airlock/airlock/internal/index"
 	"github.com/airlock/airlock/internal/review/report"
 )
@@ -19,8 +20,11 @@ func newSearch() *cobra.Command {
 		Args:    needs("some words", 1, 1000),
 	}
 	format, name := addFormat(cmd), cmd.Flags().StringP("repo", "R", "", "a URL or `OWNER/REPO`; by default the clone's")
-	most := cmd.Flags().Uint8("limit", 10, "list at most this `many`, up to 100")
+	most := cmd.Flags().Int("limit", 10, "list at most this `many`, up to 200")
 	cmd.RunE = withBots(func() botUse { return forCache }, func(cmd *cobra.Command, p place, b *bots, words []string) error {
+		if *most < 1 || *most > desk.MostItems {
+			return usageError(cmd, fmt.Sprintf("--limit must be from 1 to %d", desk.MostItems))
+		}
 		b.lookAround(cmd.Context(), p)
 		target, err := b.finder.ParseRepo(cmd.Context(), *name)
 		if err != nil {
@@ -34,7 +38,7 @@ func newSearch() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		hits, err := visit.Knowledge().Search(cmd.Context(), strings.Join(words, " "), int(*most))
+		hits, err := visit.Knowledge().Search(cmd.Context(), strings.Join(words, " "), *most)
 		if err == nil {
 			err = printHits(cmd, hits, format.value)
 		}

@@ -37,7 +37,9 @@ func newTokenCreate() *cobra.Command {
 	cmd.Flags().BoolVar(&key.Metrics, "metrics", false, "let it read /metrics")
 	cmd.MarkFlagsMutuallyExclusive("repo", "all")
 	cmd.RunE = withDesk(func(cmd *cobra.Command, b *bots, d desk.Desk, args []string) (err error) {
-		if len(*names) == 0 && !*isForAll && !key.Metrics {
+		if strings.TrimSpace(args[0]) == "" {
+			return usageError(cmd, "the key's name is empty")
+		} else if len(*names) == 0 && !*isForAll && !key.Metrics {
 			return usageError(cmd, "say what the key may see, with --repo, --all or --metrics")
 		}
 		if key.Scope, err = d.Scope(cmd.Context(), *names); err != nil {

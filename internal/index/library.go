@@ -7,6 +7,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -91,9 +92,9 @@ func (l *Library) evict(idle time.Duration) (evicted bool, err error) {
 		if kept[id] == nil {
 			evicted, unsaved = true, 1
 		}
-		err = errors.Join(err, s.issues.save(unsaved), s.files.save(unsaved))
+		err = cmp.Or(err, s.issues.save(unsaved), s.files.save(unsaved))
 	}
-	return evicted, errors.Join(err, l.snapshots.sweep(l.store))
+	return evicted, cmp.Or(err, l.snapshots.sweep(l.store))
 }
 
 // Forget drops what this process and its cache hold of a repository. The rows go when the repository's own does.

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -115,9 +116,12 @@ func TestAnotherRepositorysOrADamagedSnapshotIsNotUsed(t *testing.T) {
 	check(t, r.library.Close())
 	path := r.library.snapshots.issues(r.id)
 	own := must(os.ReadFile(path))
-	for _, content := range [][]byte{must(os.ReadFile(r.library.snapshots.issues(other.id))), own[:len(own)-1], own[:len(own)/2], nil} {
+	altered := []byte(strings.Replace(string(own), `"Sketches":{}`, `"Sketches":null`, 1))
+	for _, content := range [][]byte{must(os.ReadFile(r.library.snapshots.issues(other.id))), own[:len(own)-1], own[:len(own)/2], nil, altered} {
 		check(t, os.WriteFile(path, content, 0o600))
-		equal(t, "found", found(t, restarted(r, s), "apple"), "#1")
+		again := restarted(r, s)
+		equal(t, "found", found(t, again, "apple"), "#1")
+		equal(t, "the revision taken from the snapshot", again.shelf().issues.saved, 0)
 	}
 
 	check(t, restarted(r, storetest.SQLite(t)).library.Close())

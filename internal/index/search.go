@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	mostResults    = 100
+	mostResults    = 200
 	longestExcerpt = 200
 )
 
@@ -40,7 +40,7 @@ type Hit struct {
 	Score   float64 `json:"score"`
 }
 
-// Search returns up to 100 issues and files that have some of the query's words, the best first.
+// Search returns up to 200 issues and files that have some of the query's words, the best first.
 func (r *Repository) Search(ctx context.Context, query string, most int) ([]Hit, error) {
 	query, most = word.Clip(query, longestTitle), withinResults(most)
 	var ranked []Match

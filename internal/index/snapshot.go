@@ -8,6 +8,8 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"hash/crc32"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -23,7 +25,8 @@ import (
 // snapshotVersion must change with the sets, and with how a file is cut into passages.
 const snapshotVersion = 1
 
-// A snapshot is a line with this header, a line with a set's exported fields, and then the set's words.
+// A snapshot is a line with this header, a line with a set's exported fields, a line with the CRC-32 of those two,
+// and then the set's words, which have their own.
 type header struct {
 	Version int
 	Model   string
@@ -49,6 +52,7 @@ func writeSnapshot(path string, h header, from set) error {
 	var content bytes.Buffer
 	err := errors.Join(json.MarshalWrite(&content, h), content.WriteByte('\n'), json.MarshalWrite(&content, from), content.WriteByte('\n'))
 	if err == nil {
+		fmt.Fprintln(&content, crc32.ChecksumIEEE(content.Bytes()))
 		_, err = from.text().index.WriteTo(&content)
 	}
 	if err == nil {
@@ -70,22 +74,28 @@ func readSnapshot(path, model string, into set) (h header, err error) {
 		return h, err
 	}
 	defer file.Close() //nolint:errcheck // It was only read.
-	content := bufio.NewReader(file)
-	if err := readLine(content, &h); err != nil || into == nil {
+	content, sum := bufio.NewReader(file), crc32.NewIEEE()
+	if err := readLine(content, sum, &h); err != nil || into == nil {
 		return h, err
 	}
 	if h.Version != snapshotVersion || h.Model != model || h.Read < 1 || h.Read > h.Mark.Revision {
 		return h, errors.New("the snapshot is of another kind")
 	}
-	if err := readLine(content, into); err != nil {
+	var written uint32
+	if err := errors.Join(readLine(content, sum, into), readLine(content, io.Discard, &written)); err != nil {
 		return h, err
+	} else if written != sum.Sum32() {
+		return h, search.ErrSnapshot
 	}
 	into.text().index, err = search.Read(content)
 	return h, err
 }
 
-func readLine[T any](content *bufio.Reader, into T) error {
+func readLine[T any](content *bufio.Reader, sum io.Writer, into T) error {
 	line, err := content.ReadBytes('\n')
+	if err == nil {
+		_, err = sum.Write(line)
+	}
 	if err != nil {
 		return err
 	}
