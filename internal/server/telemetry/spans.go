@@ -53,7 +53,7 @@ type attribute struct {
 
 type value struct {
 	Text    *string  `json:"stringValue,omitzero"`
-	Integer *int     `json:"intValue,omitzero"`
+	Integer *int     `json:"intValue,omitzero,string"`
 	Number  *float64 `json:"doubleValue,omitzero"`
 }
 

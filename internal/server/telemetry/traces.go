@@ -3,72 +3,52 @@ package telemetry
 import (
 	"cmp"
 	"context"
-	"errors"
 	"log/slog"
-	"net/http"
-	"net/url"
-	"strings"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/airlock/airlock/internal/bot"
-	"github.com/airlock/airlock/internal/config"
-	"github.com/airlock/airlock/internal/httpclient"
 )
 
 // Traces sends a trace for each attempt, as OTLP's JSON over HTTP. OpenTelemetry's own exporter would link gRPC into every command.
 // A nil Traces sends nothing.
 type Traces struct {
-	endpoint string
-	header   http.Header
-	resource resource
-	client   *http.Client
-	log      *slog.Logger
-	attempts chan bot.Attempt
-	closing  chan struct{}
-	sending  sync.WaitGroup
+	collector *collector
+	resource  resource
+	log       *slog.Logger
+	attempts  chan bot.Attempt
+	closing   chan struct{}
+	sending   sync.WaitGroup
+	giveUp    context.CancelFunc
 }
 
 // NewTraces follows OpenTelemetry's variables, and returns nil if they name no endpoint.
 func NewTraces(getenv func(string) string, version string, log *slog.Logger) (*Traces, error) {
-	const prefix = "OTEL_EXPORTER_OTLP_"
-	setting := func(name string) string {
-		return strings.TrimSpace(cmp.Or(getenv(prefix+"TRACES_"+name), getenv(prefix+name)))
+	to, err := newCollector(getenv)
+	if to == nil {
+		return nil, err
 	}
-	endpoint := setting("ENDPOINT")
-	if endpoint == "" || strings.EqualFold(getenv("OTEL_SDK_DISABLED"), "true") {
-		return nil, nil
-	} else if getenv(prefix+"TRACES_ENDPOINT") == "" {
-		endpoint = strings.TrimRight(endpoint, "/") + "/v1/traces"
-	}
-	if !strings.HasPrefix(endpoint, "http://") && !strings.HasPrefix(endpoint, "https://") || setting("PROTOCOL") == "grpc" {
-		return nil, errors.New("traces are sent over HTTP, not gRPC\nhint: set " + prefix + "ENDPOINT to an address such as http://localhost:4318, and unset " + prefix + "PROTOCOL")
-	}
-	header := http.Header{}
-	for pair := range strings.FieldsFuncSeq(setting("HEADERS"), func(r rune) bool { return r == ',' }) {
-		name, encoded, ok := strings.Cut(pair, "=")
-		value, err := url.PathUnescape(strings.TrimSpace(encoded))
-		if !ok || err != nil {
-			return nil, errors.New(prefix + "HEADERS cannot be read\nhint: write it as NAME=VALUE,NAME=VALUE")
-		}
-		header.Set(strings.TrimSpace(name), value)
-	}
-	client, err := httpclient.New(config.TLS{CAFile: setting("CERTIFICATE"), ClientCert: setting("CLIENT_CERTIFICATE"), ClientKey: setting("CLIENT_KEY")})
+	about, err := readPairs("OTEL_RESOURCE_ATTRIBUTES", getenv("OTEL_RESOURCE_ATTRIBUTES"))
 	if err != nil {
 		return nil, err
 	}
-	t := &Traces{
-		endpoint: endpoint, header: header, client: client, log: log, attempts: make(chan bot.Attempt, 1024), closing: make(chan struct{}),
-		resource: resource{[]attribute{text("service.name", cmp.Or(getenv("OTEL_SERVICE_NAME"), "airlock")), text("service.version", version)}},
+	about["service.name"], about["service.version"] = cmp.Or(getenv("OTEL_SERVICE_NAME"), about["service.name"], "airlock"), version
+	t := &Traces{collector: to, log: log, attempts: make(chan bot.Attempt, 1024), closing: make(chan struct{})}
+	for _, name := range slices.Sorted(maps.Keys(about)) {
+		t.resource.Attributes = append(t.resource.Attributes, text(name, about[name]))
 	}
+	ctx, giveUp := context.WithCancel(context.Background())
+	t.giveUp = giveUp
 	t.sending.Go(func() {
-		for ticks := time.Tick(5 * time.Second); ; t.flush() {
+		for ticks := time.Tick(5 * time.Second); ; t.flush(ctx) {
 			select {
 			case <-ticks:
 			case <-t.closing:
-				t.flush()
+				t.flush(ctx)
 				return
 			}
 		}
@@ -87,15 +67,17 @@ func (t *Traces) Observe(a bot.Attempt) {
 	}
 }
 
-// Close sends what is left.
+// Close sends what is left, for a few seconds.
 func (t *Traces) Close() {
 	if t != nil {
 		close(t.closing)
+		defer time.AfterFunc(4*time.Second, t.giveUp).Stop()
 		t.sending.Wait()
+		t.giveUp()
 	}
 }
 
-func (t *Traces) flush() {
+func (t *Traces) flush(ctx context.Context) {
 	var spans []span
 	for range len(t.attempts) {
 		spans = append(spans, spansOf(<-t.attempts)...)
@@ -103,11 +85,9 @@ func (t *Traces) flush() {
 	if len(spans) == 0 {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), 4*time.Second)
-	defer cancel()
 	body, err := json.Marshal(export{[]resourceSpans{{t.resource, []scopeSpans{{scope{"airlock"}, spans}}}}})
 	if err == nil {
-		err = httpclient.PostJSON(ctx, t.client, t.endpoint, t.header, body)
+		err = t.collector.send(ctx, body)
 	}
 	if err != nil {
 		t.log.Warn("traces were not sent", "error", err)

@@ -59,12 +59,37 @@ func TestTraceSettings(t *testing.T) {
 		fault string
 	}{
 		{nil, ""}, {map[string]string{"OTEL_EXPORTER_OTLP_ENDPOINT": "http://collector.example", "OTEL_SDK_DISABLED": "True"}, ""},
+		{map[string]string{"OTEL_EXPORTER_OTLP_ENDPOINT": "http://collector.example", "OTEL_TRACES_EXPORTER": "none"}, ""},
+		{map[string]string{"OTEL_EXPORTER_OTLP_ENDPOINT": "http://collector.example", "OTEL_EXPORTER_OTLP_TIMEOUT": "10s"}, "milliseconds"},
 		{map[string]string{"OTEL_EXPORTER_OTLP_ENDPOINT": "collector.example:4317"}, "not gRPC"},
 		{map[string]string{"OTEL_EXPORTER_OTLP_TRACES_ENDPOINT": "http://collector.example", "OTEL_EXPORTER_OTLP_HEADERS": "FAKE"}, "NAME=VALUE"},
 	} {
 		traces, err := NewTraces(func(name string) string { return tt.env[name] }, "1", nil)
 		if traces != nil || (err == nil) != (tt.fault == "") || err != nil && !strings.Contains(err.Error(), tt.fault) {
 			t.Errorf("%v: got %v, %v", tt.env, traces, err)
+		}
+	}
+}
+
+func TestOnlyATransientRefusalIsRetried(t *testing.T) {
+	for status, want := range map[int]int{http.StatusServiceUnavailable: 2, http.StatusTooManyRequests: 2, http.StatusInternalServerError: 1, http.StatusBadRequest: 1} {
+		var bodies []string
+		collector := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			body, _ := io.ReadAll(r.Body)
+			if bodies = append(bodies, string(body)); len(bodies) == 1 {
+				w.Header().Set("Retry-After", "0")
+				w.WriteHeader(status)
+			}
+		}))
+		env := map[string]string{"OTEL_EXPORTER_OTLP_ENDPOINT": collector.URL, "OTEL_RESOURCE_ATTRIBUTES": "service.name=bots%20east"}
+		traces, err := NewTraces(func(name string) string { return env[name] }, "1", slog.New(slog.DiscardHandler))
+		if err != nil {
+			t.Fatal(err)
+		}
+		traces.Observe(bot.Attempt{})
+		traces.Close()
+		if collector.Close(); len(bodies) != want || !strings.Contains(bodies[want-1], `{"key":"service.name","value":{"stringValue":"bots east"}}`) {
+			t.Errorf("after %d the collector got %q", status, bodies)
 		}
 	}
 }
