@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"sync"
 	"time"
 
@@ -147,7 +148,8 @@ func (l lookout) findIssues(ctx context.Context) error {
 
 // unlessSwitchedOff is for the lists of a repository that exists: it may have no issues or no requests at all. GitLab then answers 403.
 func unlessSwitchedOff(err error) error {
-	if errors.Is(err, forge.ErrNotFound) || errors.Is(err, forge.ErrForbidden) {
+	tokenFallsShort := forge.Refused(err, http.StatusForbidden, "scope", "personal access token")
+	if errors.Is(err, forge.ErrNotFound) || errors.Is(err, forge.ErrForbidden) && !tokenFallsShort {
 		return nil
 	}
 	return err

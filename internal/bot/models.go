@@ -3,6 +3,7 @@ package bot
 import (
 	"context"
 	"sync"
+	"time"
 
 	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/llm"
@@ -14,8 +15,9 @@ type models struct {
 	catalog  *catalog.Catalog
 	settings config.Triage
 
-	mu     sync.Mutex
-	chosen triageModels
+	mu      sync.Mutex
+	chosen  triageModels
+	breaker breaker
 }
 
 // triageModels are nil where there is none.
@@ -29,7 +31,7 @@ func (m *models) forTriage(ctx context.Context) (triageModels, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if !m.triageUsesOne() || m.chosen.first != nil {
-		return m.chosen, nil
+		return m.inOrder(), nil
 	}
 	choice, err := m.catalog.Choose(ctx, m.settings.Model)
 	// A model that is named for triage is not left for a dearer one unless that is named too.
@@ -47,4 +49,21 @@ func (m *models) forTriage(ctx context.Context) (triageModels, error) {
 		m.chosen.escalation = &choice.Review
 	}
 	return m.chosen, nil
+}
+
+// inOrder puts the fallback first while the first model keeps failing. It needs the lock.
+func (m *models) inOrder() triageModels {
+	order := m.chosen
+	if order.fallback != nil && m.breaker.isOpen(time.Now()) {
+		order.first, order.fallback = order.fallback, order.first
+	}
+	return order
+}
+
+func (m *models) noteAsked(model string, failed bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if model == m.chosen.first.String() {
+		m.breaker.note(failed, time.Now())
+	}
 }

@@ -97,3 +97,15 @@ func TestAListThatIsSwitchedOffIsNoFault(t *testing.T) {
 		t.Error("it is reported as one")
 	}
 }
+
+func TestATokenThatMayNotListIssuesIsAFault(t *testing.T) {
+	t.Parallel()
+	for _, message := range []string{"token does not have at least one of required scope(s)", "insufficient_scope", "Resource not accessible by personal access token"} {
+		w := servertest.Start(t, servertest.Setup{Settings: eager, Poll: true, Before: func(w *servertest.World) {
+			w.Forge.Fail(forgetest.Fault{PathContains: "/issues", Status: http.StatusForbidden, Message: message})
+		}})
+		w.Until("it is reported", func() bool {
+			return strings.Contains(w.Log(), "catching up failed") && strings.Contains(w.Log(), message)
+		})
+	}
+}

@@ -126,10 +126,20 @@ func TestWhatCannotBeRecordedIsNotAcknowledged(t *testing.T) {
 	if answer := w.Send(w.Delivery(opened(w, ref.Number))); answer.Status != 500 || strings.Contains(answer.Body, "inner detail") || !strings.Contains(w.Log(), "inner detail") {
 		t.Errorf("answered %d %s", answer.Status, answer.Body)
 	}
+	expect := func(path string, status int, text string) {
+		t.Helper()
+		if answer := w.Send(w.NewRequest(http.MethodGet, path, "")); answer.Status != status || !strings.Contains(answer.Body, text) || strings.Contains(answer.Body, "inner detail") {
+			t.Errorf("%s answered %d %s", path, answer.Status, answer.Body)
+		}
+	}
+	expect("/readyz", http.StatusServiceUnavailable, "cannot be written")
+	expect("/status", http.StatusOK, "airlock is not ready")
 	_, err = db.Exec(`DROP TRIGGER broken`)
 	w.Must(err)
 	w.Deliver(opened(w, ref.Number))
 	w.Settle()
+	expect("/readyz", http.StatusOK, "ready")
+	expect("/status", http.StatusOK, "airlock is ready")
 	requireRuns(t, w, store.TriageRun, store.Done)
 }
 

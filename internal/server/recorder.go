@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/airlock/airlock/internal/store"
@@ -13,6 +14,8 @@ type recorder struct {
 	store    *store.Store
 	waiting  chan delivery
 	stopping chan struct{}
+	// failed is when the last commit failed, or nil if it did not.
+	failed atomic.Pointer[time.Time]
 }
 
 type delivery struct {
@@ -21,7 +24,7 @@ type delivery struct {
 }
 
 func startRecorder(s *store.Store) *recorder {
-	r := &recorder{s, make(chan delivery), make(chan struct{})}
+	r := &recorder{store: s, waiting: make(chan delivery), stopping: make(chan struct{})}
 	go func() {
 		for {
 			select {
@@ -70,7 +73,18 @@ func (r *recorder) commit(batch []delivery) {
 	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
 	defer cancel()
 	_, err := r.store.Record(ctx, entries...)
+	if err == nil {
+		r.failed.Store(nil)
+	} else {
+		r.failed.Store(new(time.Now()))
+	}
 	for _, d := range batch {
 		d.recorded <- err
 	}
+}
+
+// isFailing lapses, because a replica that is not ready may be sent no delivery with which to recover.
+func (r *recorder) isFailing() bool {
+	failed := r.failed.Load()
+	return failed != nil && time.Since(*failed) < time.Minute
 }

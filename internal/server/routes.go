@@ -10,6 +10,7 @@ import (
 	"github.com/airlock/airlock/internal/server/gate"
 	"github.com/airlock/airlock/internal/server/signin"
 	"github.com/airlock/airlock/internal/store"
+	"github.com/airlock/airlock/internal/web"
 	"github.com/airlock/airlock/internal/web/dashboard"
 	"github.com/airlock/airlock/internal/web/shield"
 )
@@ -19,6 +20,9 @@ func (s *server) handler() http.Handler {
 	protected.Handle(api.Prefix+"/", s.api.Handler())
 	protected.HandleFunc("GET /metrics", s.serveMetrics)
 	pages := &dashboard.Dashboard{Bot: s.Bot, Missing: s.Forges.Missing(s.Poll)}
+	public := http.NewServeMux()
+	public.Handle("GET /status", pages.Opaque(s.showStatus))
+	protected.Handle("GET /status", web.Serve(public))
 	protected.Handle("/", (&signin.Door{Dashboard: pages, Gate: s.api.Gate, Forges: s.Forges}).Handler())
 
 	// Forges and probes reach the server under any name. The former sign what they send, and the latter learn nothing private.
@@ -41,24 +45,6 @@ func (s *server) recovering(next http.Handler) http.Handler {
 		}()
 		next.ServeHTTP(w, r)
 	})
-}
-
-type health struct {
-	Status string `json:"status"`
-	// Missing keeps the bots from working, and Notes from doing all that they could.
-	Missing []string `json:"missing,omitempty"`
-	Notes   []string `json:"notes,omitempty"`
-}
-
-func (s *server) serveReadiness(w http.ResponseWriter, r *http.Request) {
-	status, report := http.StatusOK, health{"ready", s.Forges.Missing(s.Poll), s.Bot.Notes()}
-	if s.Bot.Store.Ping(r.Context()) != nil {
-		report.Missing = append(report.Missing, "the database does not answer")
-	}
-	if len(report.Missing) > 0 {
-		status, report.Status = http.StatusServiceUnavailable, "not ready"
-	}
-	_ = api.Write(w, status, report) // strings always encode
 }
 
 func (s *server) serveMetrics(w http.ResponseWriter, r *http.Request) {

@@ -22,6 +22,7 @@ import (
 	"github.com/airlock/airlock/internal/forge"
 	"github.com/airlock/airlock/internal/forge/forgetest"
 	"github.com/airlock/airlock/internal/forge/webhook"
+	"github.com/airlock/airlock/internal/llm/llmtest"
 	"github.com/airlock/airlock/internal/review"
 	"github.com/airlock/airlock/internal/server/servertest"
 	"github.com/airlock/airlock/internal/store"
@@ -309,5 +310,28 @@ func TestAnApprovalOutlastsTheBotsRemoval(t *testing.T) {
 	_, err = w.Desk.Retry(t.Context(), desk.ByID{ID: approved.ApplyRunID})
 	if w.Must(err); !strings.HasPrefix(fates(w, ref), "add_labels=applied") {
 		t.Errorf("got %s", fates(w, ref))
+	}
+}
+
+func TestAModelThatKeepsFailingIsPassedOver(t *testing.T) {
+	t.Parallel()
+	const first, issues = "claude-haiku-4-5", 7
+	var failed atomic.Int64
+	w := servertest.Start(t, servertest.Setup{
+		Settings: "[serve]\nburst = 10\n[triage]\nmax_cost = 1\nmodel = 'anthropic/" + first + "'\n[model]\nfallback = 'anthropic/claude-sonnet-5-5'",
+		Script: func(r llmtest.Request) llmtest.Reply {
+			if r.Model != first {
+				return honest(r)
+			}
+			failed.Add(1)
+			return llmtest.Reply{Status: http.StatusBadRequest}
+		},
+	})
+	for range issues {
+		w.Report(upload())
+		w.Settle()
+	}
+	if answered := len(w.Model.Requests()) - int(failed.Load()); failed.Load() != 5 || answered != issues {
+		t.Errorf("the first model was asked %d times, and the fallback %d", failed.Load(), answered)
 	}
 }

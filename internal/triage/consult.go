@@ -47,7 +47,11 @@ func (r *run) ask(ctx context.Context, stage string, model llm.Model, fallback *
 	var answeredBy string
 	client := &llm.Client{
 		Budget: r.Budget, Fallback: fallback, Timeout: cmp.Or(r.Timeout, usualTimeout),
-		Record: func(t llm.Transcript) { answeredBy = t.Model },
+		Record: func(t llm.Transcript) {
+			if answeredBy = t.Model; r.Asked != nil {
+				r.Asked(t.Model, t.Error != "")
+			}
+		},
 	}
 	var err error
 	r.stage(stage, func() {

@@ -44,6 +44,8 @@ type Job struct {
 	Budget *llm.Budget
 	// Timeout limits one conversation.
 	Timeout time.Duration
+	// Asked is told how each conversation with a model has ended.
+	Asked func(model string, failed bool)
 	// FileURL returns the address of a line in the default branch.
 	FileURL func(path string, line int) string
 	// Stage is told when a stage starts. Stages never overlap.
