@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -72,13 +73,20 @@ func (c Cache) use(name string) (gitDir string, release func() error, err error)
 		return lock.RLock()
 	})
 	if err != nil {
-		return "", nil, fmt.Errorf("%w\nhint: set XDG_CACHE_HOME to a folder that you can write to", err)
+		return "", nil, unwritableCache(err)
 	}
 	return gitDir, sync.OnceValue(func() error {
 		unlocked := lock.Unlock()
 		_, err := c.Clean(false)
 		return errors.Join(unlocked, err)
 	}), nil
+}
+
+func unwritableCache(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w\nhint: set XDG_CACHE_HOME to a folder that you can write to and that has room", err)
 }
 
 // List returns the clones, the one used most recently first.
@@ -121,9 +129,9 @@ func (c Clone) removeIfIdle() (gone bool, err error) {
 	}
 	// The refs go first: if this is interrupted, none may promise objects that are gone.
 	for _, name := range [...]string{urlFile, "packed-refs", "refs"} {
-		err = errors.Join(err, os.RemoveAll(filepath.Join(c.gitDir, name)))
+		err = cmp.Or(err, os.RemoveAll(filepath.Join(c.gitDir, name)))
 	}
-	err = errors.Join(err, lock.Unlock(), os.RemoveAll(c.gitDir))
+	err = cmp.Or(err, lock.Unlock(), os.RemoveAll(c.gitDir))
 	return err == nil, err
 }
 

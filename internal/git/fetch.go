@@ -1,11 +1,10 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -46,13 +45,13 @@ func (c Cache) Fetch(ctx context.Context, remote Remote, wanted Wanted, own *Loc
 	m := &mirror{gitDir: gitDir, git: remote.connect(inRepository(gitDir))}
 	r.download, r.release = m.download, release
 	err = m.writing(ctx, func() (err error) {
-		if err := makeRepository(gitDir, format); err != nil {
-			return err
+		if err := cmp.Or(repair(gitDir, format), makeRepository(gitDir, format)); err != nil {
+			return unwritableCache(err)
 		}
 		if r.BaseTip, err = m.update(ctx, r, wanted); err != nil {
 			return err
 		}
-		return markUsed(gitDir, remote.URL)
+		return unwritableCache(markUsed(gitDir, remote.URL))
 	})
 	if err != nil {
 		return nil, errors.Join(err, r.Close())
@@ -95,7 +94,6 @@ func (m *mirror) writing(ctx context.Context, change func() error) error {
 }
 
 func (m *mirror) update(ctx context.Context, r *Repo, wanted Wanted) (baseTip string, err error) {
-	m.removeLeftovers()
 	base := "refs/heads/" + wanted.BaseBranch
 	found, err := m.fetchRefs(ctx, wanted.HeadRef, base)
 	if err != nil {
@@ -159,16 +157,6 @@ func (m *mirror) download(ctx context.Context, ids []string) error {
 			return fetch(ctx, m.git, m.refspecs, "--refetch", "--no-filter", "--no-auto-gc")
 		}
 		return err
-	})
-}
-
-// removeLeftovers clears away the locks and half-written packs of a git that was killed. A lock that stays fails the fetch.
-func (m *mirror) removeLeftovers() {
-	_ = filepath.WalkDir(m.gitDir, func(path string, file fs.DirEntry, err error) error {
-		if err == nil && (strings.HasSuffix(file.Name(), ".lock") || strings.HasPrefix(file.Name(), "tmp_")) {
-			_ = os.Remove(path)
-		}
-		return nil
 	})
 }
 

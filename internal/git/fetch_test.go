@@ -152,6 +152,28 @@ func TestFetchAfterOneThatWasKilled(t *testing.T) {
 	f.checkDiff(t, fetched(t, cache, f, nil))
 }
 
+func TestADamagedCloneIsFetchedAfresh(t *testing.T) {
+	f, cache := newForge(t), newCache(t)
+	use := func() {
+		repo := fetched(t, cache, f, nil)
+		f.checkDiff(t, repo)
+		check(t, repo.Close())
+	}
+	use()
+	gitDir := must(cache.List())[0].gitDir
+	for pattern, size := range map[string]int64{"objects/pack/*.pack": 50, "objects/pack/*.idx": 1100, "refs/fetched/*": 0} {
+		paths := must(filepath.Glob(filepath.Join(gitDir, pattern)))
+		check(t, errors.Join(os.Chmod(paths[0], 0o600), os.Truncate(paths[0], size)))
+		use()
+	}
+	check(t, os.WriteFile(filepath.Join(gitDir, "packed-refs"), []byte("garbage\n"), 0o600))
+	use()
+	must(inRepository(gitDir).line(t.Context(), "pack-refs", "--all"))
+	f.sessions.Store(0)
+	use()
+	equal(t, "fetches into a sound clone", f.sessions.Load(), 1)
+}
+
 func TestEviction(t *testing.T) {
 	cache := newCache(t)
 	urls := func(clones []Clone, err error) (urls []string) {

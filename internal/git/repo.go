@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,17 +42,21 @@ func borrow(gitDir string, format objectFormat) (*Repo, error) {
 		folder, err = filepath.Abs(folder)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w\nhint: set TMPDIR to a folder that you can write to", err)
+		return nil, unwritableTemp(err)
 	}
 	quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(filepath.ToSlash(filepath.Join(gitDir, "objects")))
-	err = errors.Join(
+	err = cmp.Or(
 		makeRepository(folder, format),
 		os.WriteFile(filepath.Join(folder, "objects", "info", "alternates"), []byte(`"`+quoted+"\"\n"), statefile.FileMode),
 		copyIfThere(filepath.Join(gitDir, "shallow"), filepath.Join(folder, "shallow")))
 	if err != nil {
-		return nil, errors.Join(err, os.RemoveAll(folder))
+		return nil, unwritableTemp(errors.Join(err, os.RemoveAll(folder)))
 	}
 	return &Repo{folder: folder, git: inRepository(folder)}, nil
+}
+
+func unwritableTemp(err error) error {
+	return fmt.Errorf("%w\nhint: set TMPDIR to a folder that you can write to and that has room", err)
 }
 
 func inRepository(gitDir string) runner { return isolated(gitDir).withEnv("GIT_DIR=" + gitDir) }
@@ -64,7 +69,7 @@ func makeRepository(gitDir string, format objectFormat) error {
 		}
 	}
 	settings := "[core]\nrepositoryFormatVersion = 1\nbare = true\nsharedRepository = 0600\n[extensions]\nobjectFormat = " + string(format) + "\n"
-	return errors.Join(
+	return cmp.Or(
 		os.WriteFile(filepath.Join(gitDir, "config"), []byte(settings), statefile.FileMode),
 		os.WriteFile(filepath.Join(gitDir, "HEAD"), []byte("ref: refs/heads/unborn\n"), statefile.FileMode))
 }
