@@ -43,6 +43,7 @@ func (g gitLab) route() {
 		"GET /api/v4/users/{id}":                        needsUser(g.getUser),
 		"GET " + project + "/repository/files/{path}":   g.getFile,
 		"GET " + project + "/repository/commits":        g.listCommits,
+		"GET " + project + "/repository/commits/{sha}":  g.getMergeCommit,
 		"GET " + project + "/members/all/{id}":          needsUser(g.getMember),
 		"GET " + project + "/labels":                    g.listLabels,
 		"GET " + project + "/merge_requests":            g.listRequests,
@@ -108,8 +109,8 @@ func (g gitLab) showRequest(p *pull) object {
 	if p.FromFork {
 		shown["source_project_id"] = forkProject
 	}
-	if p.pipeline != 0 {
-		shown["head_pipeline"] = object{"id": p.pipeline, "project_id": targetProject, "sha": p.head, "ref": g.headRef(p)}
+	if p.pipeline.id != 0 {
+		shown["head_pipeline"] = object{"id": p.pipeline.id, "project_id": targetProject, "sha": p.pipeline.commit, "ref": p.pipeline.ref}
 	}
 	return shown
 }
@@ -159,6 +160,15 @@ func (g gitLab) getTemplate(c *call) answer {
 	return answer{http.StatusOK, object{"name": "Default", "content": g.template}}
 }
 
+func (g gitLab) getMergeCommit(c *call) answer {
+	for _, p := range g.pulls {
+		if p.pipeline.commit == c.PathValue("sha") {
+			return answer{http.StatusOK, object{"id": p.pipeline.commit, "parent_ids": p.pipeline.parents}}
+		}
+	}
+	return refuse(http.StatusNotFound, "404 Commit Not Found")
+}
+
 func (g gitLab) createStatus(c *call) answer {
 	var status struct {
 		State, Name, Description, Ref string
@@ -170,7 +180,7 @@ func (g gitLab) createStatus(c *call) answer {
 	set := Status{c.PathValue("sha"), cmp.Or(status.Name, "default"), status.State, status.Description}
 	if !slices.ContainsFunc(g.pulls, func(p *pull) bool {
 		if status.PipelineID != 0 {
-			return p.pipeline == status.PipelineID && p.head == set.Commit && status.Ref == g.headRef(p)
+			return p.pipeline.id == status.PipelineID && p.pipeline.commit == set.Commit && p.pipeline.ref == status.Ref
 		}
 		_, known := p.versionAt(set.Commit)
 		return known && !p.FromFork && status.Ref == p.branch()

@@ -39,7 +39,14 @@ type pull struct {
 	merged, conflicts bool
 	// unprepared counts the times that GitLab will still answer without a diff.
 	unprepared int
-	pipeline   int64
+	pipeline   pipeline
+}
+
+// A pipeline runs on a request's head, or on a merge of it.
+type pipeline struct {
+	id          int64
+	commit, ref string
+	parents     []string
 }
 
 // version is a request as one push left it. As on both forges, base does not follow the branch between pushes.
@@ -114,7 +121,19 @@ func (s *Server) DelayDiff(ref forge.Ref, times int) {
 }
 
 // RunPipeline gives a request's head a pipeline in GitLab's target project, until the next push.
-func (s *Server) RunPipeline(ref forge.Ref) { s.with(ref, func(p *pull) { p.pipeline = s.nextID() }) }
+func (s *Server) RunPipeline(ref forge.Ref) {
+	s.with(ref, func(p *pull) { p.pipeline = pipeline{id: s.nextID(), commit: p.head, ref: s.headRef(p)} })
+}
+
+// RunMergedPipeline starts a merged results pipeline, and returns the commit that it runs on.
+func (s *Server) RunMergedPipeline(ref forge.Ref) (commit string) {
+	s.with(ref, func(p *pull) {
+		id := s.nextID()
+		commit = fmt.Sprintf("%040d", id)
+		p.pipeline = pipeline{id, commit, fmt.Sprintf("refs/merge-requests/%d/merge", p.Number), []string{p.base, p.head}}
+	})
+	return commit
+}
 
 func (s *Server) with(ref forge.Ref, use func(*pull)) {
 	s.mu.Lock()
@@ -150,7 +169,7 @@ func (s *Server) push(t fixture.Owner, p *pull, parent, message string, files ma
 	if p.head != "" {
 		p.earlier, p.updated = append(p.earlier, p.version), s.now()
 	}
-	p.head, p.pipeline = s.Repository.Commit(t, s.headRef(p), parent, message, files), 0
+	p.head = s.Repository.Commit(t, s.headRef(p), parent, message, files)
 	if !p.FromFork {
 		s.Repository.Git(t, "update-ref", "refs/heads/"+p.branch(), p.head)
 	}

@@ -74,6 +74,19 @@ func TestStatusOfAFork(t *testing.T) {
 	}
 }
 
+func TestStatusJoinsAMergedResultsPipeline(t *testing.T) {
+	s, trial := start(t)
+	request := trial.Read(s.Open(t, forgetest.Proposal{Head: map[string]string{"a.txt": "x\n"}}))
+	merged, status := s.RunMergedPipeline(request.Ref), forge.Status{State: forge.Success}
+	trial.Must(trial.Client.SetStatus(t.Context(), request, status))
+	s.Push(t, request.Ref, map[string]string{"a.txt": "y\n"})
+	pushed := trial.Read(request.Ref)
+	trial.Must(trial.Client.SetStatus(t.Context(), pushed, status))
+	if got := s.Statuses(); len(got) != 2 || got[0].Commit != merged || got[1].Commit != pushed.HeadSHA {
+		t.Errorf("got %+v, want the merge, and then the head that has no pipeline", got)
+	}
+}
+
 func TestFilesWithoutAPatch(t *testing.T) {
 	s, trial := start(t)
 	ref := s.Open(t, forgetest.Proposal{Head: map[string]string{"a.txt": strings.Repeat("a line\n", 40000), "b.png": "\x00", "c.txt": "x\n"}})

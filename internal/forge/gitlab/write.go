@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
+	"strings"
 
 	sdk "gitlab.com/gitlab-org/api/client-go/v3"
 
@@ -72,17 +74,19 @@ func (c *client) SetStatus(ctx context.Context, request forge.Request, status fo
 	if err != nil {
 		return err
 	}
-	project := merge.SourceProjectID
+	project, commit := merge.SourceProjectID, request.HeadSHA
 	options := &sdk.SetCommitStatusOptions{
 		State: sdk.Failed, Name: new(forge.StatusName), Description: new(status.Description.String()), Ref: &merge.SourceBranch,
 	}
 	if status.State == forge.Success {
 		options.State = sdk.Success
 	}
-	if pipeline := merge.HeadPipeline; pipeline != nil && pipeline.SHA == request.HeadSHA {
-		project, options.PipelineID, options.Ref = pipeline.ProjectID, &pipeline.ID, &pipeline.Ref
+	if isCurrent, err := c.tests(ctx, merge.HeadPipeline, request.HeadSHA); err != nil {
+		return err
+	} else if pipeline := merge.HeadPipeline; isCurrent {
+		project, commit, options.PipelineID, options.Ref = pipeline.ProjectID, pipeline.SHA, &pipeline.ID, &pipeline.Ref
 	}
-	_, _, err = c.api.Commits.SetCommitStatus(project, request.HeadSHA, options, sdk.WithContext(forge.Repeatable(ctx)))
+	_, _, err = c.api.Commits.SetCommitStatus(project, commit, options, sdk.WithContext(forge.Repeatable(ctx)))
 	switch {
 	case forge.Refused(err, http.StatusBadRequest, "cannot transition status"):
 		return nil // It has that state already.
@@ -90,4 +94,20 @@ func (c *client) SetStatus(ctx context.Context, request forge.Request, status fo
 		return fmt.Errorf("%w: the status belongs to the fork's pipeline\nhint: run a pipeline for the merge request in the target project first", forge.ErrForbidden)
 	}
 	return err
+}
+
+// tests reports whether a pipeline is of head, or of its merge into the target branch. A status that missed a merged
+// results pipeline would start another, which GitLab would show and obey in its place, however the tests had ended.
+func (c *client) tests(ctx context.Context, pipeline *sdk.Pipeline, head string) (bool, error) {
+	switch {
+	case pipeline == nil:
+		return false, nil
+	case pipeline.SHA == head || !strings.HasPrefix(pipeline.Ref, "refs/merge-requests/") || strings.HasSuffix(pipeline.Ref, "/head"):
+		return pipeline.SHA == head, nil
+	}
+	merged, _, err := c.api.Commits.GetCommit(pipeline.ProjectID, pipeline.SHA, nil, sdk.WithContext(ctx))
+	if errors.Is(err, forge.ErrNotFound) { // GitLab prunes old merges.
+		return false, nil
+	}
+	return err == nil && slices.Contains(merged.ParentIDs, head), err
 }
