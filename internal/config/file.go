@@ -87,7 +87,7 @@ func (e entry) misreading() string {
 	// The decoder would store the number in an enumeration as it is.
 	case e.kind == unstable.Integer && (!isOneOf(name, numbers) || strings.HasPrefix(e.key, "screen.")):
 		return numberAdvice
-	case name == "instructions", strings.Contains(e.key, ".paths."): // prose, which may have several lines
+	case name == "instructions", name == "comment_template", strings.Contains(e.key, ".paths."): // prose, which may have several lines
 	case strings.HasSuffix(e.key, ".pattern") && strings.Contains(e.text, "\b"),
 		!strings.HasPrefix(e.key, "rule.") && strings.ContainsFunc(strings.TrimSpace(e.text), unicode.IsControl):
 		return "this text holds a control character: " + backslashAdvice

@@ -18,6 +18,7 @@ import (
 type Reviewer struct {
 	Review   Review             `toml:"review" json:"review"`
 	Projects map[string]Project `toml:"project,omitempty" json:"project"`
+	UI       UI                 `toml:"ui" json:"ui"`
 	Services
 	Serve  Serve  `toml:"serve" json:"serve"`
 	Triage Triage `toml:"triage" json:"triage"`
@@ -26,16 +27,16 @@ type Reviewer struct {
 // Review says how changes are reviewed, and what that may cost.
 type Review struct {
 	Guidance
-	Verify       bool         `toml:"verify" json:"verify"`
-	MaxCost      float64      `toml:"max_cost" json:"max_cost"`
-	MaxTokens    int          `toml:"max_tokens" json:"max_tokens"`
-	Timeout      Duration     `toml:"timeout" json:"timeout"`
-	Parallel     int          `toml:"parallel" json:"parallel"`
-	PassSize     Size         `toml:"pass_size" json:"pass_size"`
-	LinkHosts    address.List `toml:"link_hosts,omitempty" json:"link_hosts"`
-	CacheSize    Size         `toml:"cache_size" json:"cache_size"`
-	KeepDays     int          `toml:"keep_days" json:"keep_days"`
-	ApprovalGate ApprovalGate `toml:"approval_gate" json:"approval_gate"`
+	Verify    bool         `toml:"verify" json:"verify"`
+	MaxCost   float64      `toml:"max_cost" json:"max_cost"`
+	MaxTokens int          `toml:"max_tokens" json:"max_tokens"`
+	Timeout   Duration     `toml:"timeout" json:"timeout"`
+	Parallel  int          `toml:"parallel" json:"parallel"`
+	PassSize  Size         `toml:"pass_size" json:"pass_size"`
+	LinkHosts address.List `toml:"link_hosts,omitempty" json:"link_hosts"`
+	CacheSize Size         `toml:"cache_size" json:"cache_size"`
+	KeepDays  int          `toml:"keep_days" json:"keep_days"`
+	Handling
 }
 
 // Guidance is the part of [Review] that a repository's base branch may set too. A zero field sets nothing.
@@ -58,6 +59,8 @@ type Guidance struct {
 type Project struct {
 	Guidance
 	Conduct
+	Handling
+	MaxCost    float64  `toml:"max_cost,omitempty" json:"max_cost"`
 	Model      string   `toml:"model,omitempty" json:"model"`
 	MCPServers []string `toml:"mcp_servers,omitempty" json:"mcp_servers"`
 }
@@ -66,7 +69,8 @@ func defaultReview() Review {
 	return Review{
 		Guidance: Guidance{MinSeverity: Minor, MaxComments: 10, Trigger: OnPush},
 		Verify:   true, MaxCost: 2, MaxTokens: 3_000_000, Timeout: Duration{10 * time.Minute},
-		Parallel: 4, PassSize: 96 << 10, CacheSize: 2 << 30, KeepDays: 90, ApprovalGate: GateBlocks,
+		Parallel: 4, PassSize: 96 << 10, CacheSize: 2 << 30, KeepDays: 90,
+		Handling: Handling{PublishMode: PublishDraft, ApprovalGate: GateBlocks},
 	}
 }
 
@@ -100,7 +104,10 @@ func (c *Reviewer) ProjectFor(names ...string) (merged Project) {
 			return name != "" && doublestar.MatchUnvalidated(strings.ToLower(pattern), strings.ToLower(filepath.ToSlash(name)))
 		}
 		if p := c.Projects[pattern]; slices.ContainsFunc(names, matches) {
-			merged = Project{merged.With(p.Guidance), merged.with(p.Conduct), cmp.Or(p.Model, merged.Model), slices.Concat(merged.MCPServers, p.MCPServers)}
+			merged = Project{
+				merged.With(p.Guidance), merged.with(p.Conduct), merged.Under(p.Handling),
+				cmp.Or(p.MaxCost, merged.MaxCost), cmp.Or(p.Model, merged.Model), slices.Concat(merged.MCPServers, p.MCPServers),
+			}
 		}
 	}
 	slices.Sort(merged.MCPServers)
@@ -142,7 +149,7 @@ func (f File) checkProjectKeys() error {
 	for _, e := range f.entries() {
 		section, rest, _ := strings.Cut(e.key, ".")
 		key, _, _ := strings.Cut(rest, ".")
-		if isOneOf(section, "model provider price forge mcp_server project second_opinion remote_blocklist mcp update serve") ||
+		if isOneOf(section, "model provider price forge mcp_server project second_opinion remote_blocklist mcp update serve ui") ||
 			section == "triage" && key != "" && !isOneOf(key, "autonomy labels actions") ||
 			section == "review" && key != "" && !isOneOf(key, "agents instructions paths exclude include checks min_severity max_comments fail_on trigger") {
 			return f.errorIn(e, fmt.Sprintf("a project cannot set %q: move it to your own configuration file", e.key))
@@ -168,13 +175,15 @@ func (c *Reviewer) settleReview(file File, paths Paths) error {
 			return file.errorAt("review."+limit.key, fmt.Sprintf("review.%s is out of range: %s", limit.key, limit.advice))
 		}
 	}
-	if err := cmp.Or(reread(file, "review.approval_gate", &r.ApprovalGate), r.check(file, "review"), c.settle(file, paths)); err != nil {
+	if err := cmp.Or(r.read(file, "review"), reread(file, "ui.diff_view", &c.UI.DiffView), r.check(file, "review"), c.settle(file, paths)); err != nil {
 		return err
 	}
 	for _, pattern := range slices.Sorted(maps.Keys(c.Projects)) {
 		project, section := c.Projects[pattern], "project."+pattern
-		if err := cmp.Or(project.check(file, section), project.settle(file, section)); err != nil {
+		if err := cmp.Or(project.check(file, section), project.settle(file, section), project.read(file, section)); err != nil {
 			return err
+		} else if !(project.MaxCost >= 0) {
+			return file.errorAt(section+".max_cost", "max_cost is out of range: use dollars above 0")
 		}
 		for _, server := range project.MCPServers {
 			if _, ok := c.MCPServers[server]; !ok {
@@ -228,20 +237,6 @@ const (
 // UnmarshalText reads a check's name in any letter case.
 func (c *Check) UnmarshalText(text []byte) error {
 	return parseName(c, "check", text, CheckDescription, CheckCommits)
-}
-
-// ApprovalGate is what happens when a person approves a request whose findings reach fail_on.
-type ApprovalGate string
-
-// The approval is refused, or has to be confirmed.
-const (
-	GateBlocks ApprovalGate = "block"
-	GateWarns  ApprovalGate = "warn"
-)
-
-// UnmarshalText reads a gate's name in any letter case.
-func (g *ApprovalGate) UnmarshalText(text []byte) error {
-	return parseName(g, "approval gate", text, GateBlocks, GateWarns)
 }
 
 // Severity says how much a review's finding matters. The zero value is unset.

@@ -109,3 +109,14 @@ func TestMatchesFile(t *testing.T) {
 		}
 	}
 }
+
+func TestTemplates(t *testing.T) {
+	for text, isGood := range map[string]bool{
+		"{body}": true, "**{title}**\r\n{body}": true, "{body}" + strings.Repeat(".", 994): true, "{body}" + strings.Repeat(".", 995): false,
+		"{{.body}}": false, "{titel} {body}": false, "{title}": false, "{body}{body}": false,
+	} {
+		if err := new(Template).UnmarshalText([]byte(text)); (err == nil) != isGood {
+			t.Errorf("%.30q: got the error %v", text, err)
+		}
+	}
+}

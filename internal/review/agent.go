@@ -55,7 +55,7 @@ const (
 func parseAgent(file config.File, origin Origin) (Agent, error) {
 	name := path.Base(filepath.ToSlash(file.Path))
 	a := Agent{Name: strings.TrimSuffix(name, path.Ext(name)), Origin: origin}
-	lines := strings.Split(strings.ReplaceAll(file.Text, "\r\n", "\n"), "\n")
+	lines := strings.Split(withNewlines(file.Text), "\n")
 	isRule := func(line string) bool { return strings.TrimSpace(line) == "---" }
 	if first := slices.IndexFunc(lines, func(line string) bool { return strings.TrimSpace(line) != "" }); first >= 0 && isRule(lines[first]) {
 		lines[first] = "" // it stays, so that errors give the file's own line numbers

@@ -161,6 +161,17 @@ func TestNothingIsPostedUnasked(t *testing.T) {
 	})
 }
 
+func TestAProjectHasItsOwnBudgetAndTemplate(t *testing.T) {
+	m := newMaintainer(t, config.GitLab, cartProposal())
+	m.finds(emptyCart())
+	m.sets("[project.'*/acme/*']\nmax_cost = 0.0001\ncomment_template = 'Note: {body}'")
+	m.reviews(m.request(None), review.Failed)
+	request := m.request(Immediate)
+	request.MaxCost = 1
+	m.reviews(request, review.Findings)
+	wantIn(t, m.marked(outbound.FindingMarker)[0].Body, "Note: "+emptyCart().Body, "```suggestion")
+}
+
 func TestADraftIsPrivateAndDeletingFromItDismisses(t *testing.T) {
 	onEachForge(t, cartProposal(), func(t *testing.T, m *maintainer) {
 		m.finds(emptyCart(), lostGuard())

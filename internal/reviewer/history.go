@@ -33,7 +33,7 @@ func (r *Reviewer) save(ctx context.Context, scope string, result *review.Result
 	s, err := r.store()
 	if err == nil {
 		err = s.SaveReview(ctx, store.Review{
-			ID: result.ID, Subject: result.Subject, Scope: scope, Created: result.Time,
+			ID: result.ID, Subject: result.Subject, Scope: scope, Created: placeInOrder(ctx, s, result.Time),
 			Usable: result.Status != review.Failed, Result: review.Encode(result),
 		}, transcripts)
 	}
@@ -41,6 +41,15 @@ func (r *Reviewer) save(ctx context.Context, scope string, result *review.Result
 		return fmt.Errorf("the review was not stored: %w", err)
 	}
 	return s.PruneReviews(ctx, time.Now().AddDate(0, 0, -r.Config.Review.KeepDays))
+}
+
+// placeInOrder keeps a new review the newest when the clock has been set back. Otherwise the one before would be
+// continued, shown and published in its place.
+func placeInOrder(ctx context.Context, s *store.Store, started time.Time) time.Time {
+	if newest, err := s.RecentReviews(ctx, 1); err == nil && len(newest) > 0 && newest[0].Created.After(time.Now()) {
+		return newest[0].Created.Add(time.Microsecond)
+	}
+	return started
 }
 
 // update changes a review only if it was made here.

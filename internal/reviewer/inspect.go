@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/airlock/airlock/internal/action"
+	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/diff"
 	"github.com/airlock/airlock/internal/forge"
 	"github.com/airlock/airlock/internal/forge/locate"
@@ -27,8 +28,9 @@ type Inspection struct {
 	Versions map[string]string
 	Warnings []string
 	// Rules is nil if they cannot be read, and NoRules then says why.
-	Rules   *review.Rules
-	NoRules error
+	Rules    *review.Rules
+	NoRules  error
+	Handling config.Handling
 	// Thread and Filter are nil for local work.
 	Target locate.Target
 	Thread *action.Thread
@@ -43,7 +45,7 @@ func (r *Reviewer) Inspect(ctx context.Context, request Request) (*Inspection, e
 		return nil, err
 	}
 	in := &Inspection{Subject: from.subject, Scope: from.scope, Base: from.Base, Head: from.Head, BaseName: from.baseName, Branch: from.branch}
-	if from.remote != nil {
+	if in.Handling = r.handlingOf(from.projects...); from.remote != nil {
 		in.Target, in.Thread = from.remote.target, from.remote.thread
 		if in.Filter, err = r.filterFor(from.remote); err != nil {
 			return nil, err

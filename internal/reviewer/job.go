@@ -22,7 +22,10 @@ func (r *Reviewer) withJob(ctx context.Context, request Request, from *source, r
 	if job.Rules, err = r.rulesFor(ctx, from, project.With(request.Guidance)); err != nil {
 		return err
 	}
-	job.Rules.MaxCost = cmp.Or(request.MaxCost, job.Rules.MaxCost)
+	job.Rules.MaxCost = cmp.Or(request.MaxCost, project.MaxCost, job.Rules.MaxCost)
+	if request.Hosted != nil && project.MaxCost > 0 { // the server has set aside no more than it says
+		job.Rules.MaxCost = min(job.Rules.MaxCost, project.MaxCost)
+	}
 
 	choice, err := r.models.Choose(ctx, cmp.Or(request.Model, project.Model))
 	if err != nil {
@@ -67,6 +70,11 @@ func (r *Reviewer) rulesFor(ctx context.Context, from *source, particular config
 		r.warn(err)
 	}
 	return rules, nil
+}
+
+// handlingOf returns the user's wishes for the findings of a project.
+func (r *Reviewer) handlingOf(names ...string) config.Handling {
+	return r.Config.Review.Under(r.Config.ProjectFor(names...).Handling)
 }
 
 // withheld returns the secrets that not even an MCP server may have.

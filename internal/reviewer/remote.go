@@ -170,7 +170,10 @@ func (r *Reviewer) publish(ctx context.Context, remote *remote, result *review.R
 	if err := remote.thread.Refresh(ctx); err != nil {
 		return fmt.Errorf("not published: %w", err)
 	}
-	publisher := publish.Publisher{Thread: remote.thread, Filter: filter, FileURL: remote.target.FileURL, Draft: mode == Draft}
+	publisher := publish.Publisher{
+		Thread: remote.thread, Filter: filter, FileURL: remote.target.FileURL, Draft: mode == Draft,
+		Template: r.handlingOf(remote.target.Name()).CommentTemplate,
+	}
 	done, err := publisher.Publish(ctx, result)
 	if done.Comments > 0 || done.Summary {
 		r.warn(r.update(context.WithoutCancel(ctx), result))

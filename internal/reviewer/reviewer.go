@@ -183,6 +183,9 @@ func (r *Reviewer) Review(ctx context.Context, request Request) (*review.Result,
 			return review.Run(ctx, job, result)
 		})
 	}
+	if err != nil && errors.Is(ctx.Err(), context.Canceled) { // git gives the signal as its cause
+		err = errors.Join(err, context.Canceled)
+	}
 	if conclude(result, err); request.Key != "" && isFinal(result) {
 		result.ID = finalID
 	}
@@ -197,7 +200,7 @@ func conclude(result *review.Result, err error) {
 	if err != nil {
 		result.Status, result.Memory = review.Failed, review.Memory{}
 		if errors.Is(err, context.Canceled) {
-			result.Problems, result.Causes = append(result.Problems, "interrupted before the end"), append(result.Causes, err)
+			result.Problems, result.Causes = []string{"interrupted before the end"}, append(result.Causes, err) // the rest follow from it
 		} else if !slices.ContainsFunc(result.Causes, func(cause error) bool { return errors.Is(cause, err) }) {
 			result.Problems, result.Causes = append(result.Problems, err.Error()), append(result.Causes, err)
 		}

@@ -118,7 +118,7 @@ func (c *changePage) keys() []group {
 		key("n", "next undecided", c.toNextUndecided).when(c.undecided() > 0).quietIf(c.tab == findingsTab),
 		key("X", "stop the review", c.askToStop).when(c.run.Running),
 		key("r", "review", c.chooseAgents).when(!c.run.Running).quietIf(isReviewed),
-		key("p", "publish", func() { a.push(&publishPage{change: c, mode: workbench.Draft}) }).when(remote && !c.sending),
+		key("p", "publish", func() { a.push(&publishPage{change: c, mode: c.change.Mode}) }).when(remote && !c.sending),
 		key("A", "approve", c.askToApprove).when(remote && !c.sending),
 		key("C", "comment on the whole change", func() { c.compose(subject{Kind: newComment}) }).quiet(),
 		key("I", "ask about the whole change", func() { c.compose(subject{Kind: question}) }).quiet(),

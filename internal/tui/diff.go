@@ -3,6 +3,7 @@ package tui
 import (
 	"slices"
 
+	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/diff"
 	"github.com/airlock/airlock/internal/diffview"
 	"github.com/airlock/airlock/internal/review"
@@ -53,7 +54,8 @@ type item struct {
 }
 
 func newDiffPane(c *changePage) *diffPane {
-	p := &diffPane{page: c}
+	ui := c.app.bench.UI()
+	p := &diffPane{page: c, split: ui.DiffView == config.SplitView, tree: fileTree{hidden: !ui.FileTree}}
 	p.list = list{count: func() int { return len(p.items) }, draw: p.draw}
 	p.tree.list = list{count: func() int { return len(p.tree.entries) }, draw: p.drawEntry}
 	return p

@@ -343,6 +343,21 @@ func TestTheWholeFileCanBeShown(t *testing.T) {
 	d.lacks("the last line")
 }
 
+func TestTheSettingsChooseHowPagesStart(t *testing.T) {
+	t.Parallel()
+	bench, d := reviewed(t, workbenchtest.Setup{Settings: "[ui]\ndiff_view = 'split'\nfile_tree = false\n[review]\npublish_mode = 'immediate'\n"})
+	d.resize(140, 40)
+	d.press("a 2")
+	d.lacks("0 of 2 viewed")
+	d.press("T")
+	d.sees("0 of 2 viewed")
+	if !d.changes[bench.ID].diff.split {
+		t.Error("the diff starts unified")
+	}
+	d.press("p")
+	d.sees("publish now")
+}
+
 func TestQuittingFinishesAPublication(t *testing.T) {
 	t.Parallel()
 	bench, d := reviewed(t, workbenchtest.Setup{})

@@ -31,6 +31,8 @@ func (r *record) gate() Gate {
 		return Gate{Reason: "Local work has no request to approve.", Blocked: true}
 	case r.change.State != Open:
 		return Gate{Reason: "The request is " + string(r.change.State) + ".", Blocked: true}
+	case r.Handling.ApprovalGate == config.GateOff:
+		return Gate{}
 	case r.NoRules != nil:
 		return Gate{Reason: "The settings for this change cannot be read, so its findings cannot be judged."}
 	case r.Rules.FailOn == 0 || r.Rules.FailOn == config.Never:
@@ -45,7 +47,7 @@ func (r *record) gate() Gate {
 	switch {
 	case len(severe) > 0:
 		reason := fmt.Sprintf("It has %s at or above %s, which is review.fail_on.", review.Count(len(severe), "open finding"), r.Rules.FailOn)
-		return Gate{Reason: reason, Blocked: r.Rules.ApprovalGate != config.GateWarns}
+		return Gate{Reason: reason, Blocked: r.Handling.ApprovalGate != config.GateWarns}
 	case r.latest == nil || !r.isOfHead(r.latest):
 		return Gate{Reason: "This commit has not been reviewed here."}
 	case r.latest.Status == review.Incomplete:

@@ -123,7 +123,7 @@ func (w *Workbench) read(ctx context.Context, b *bench, again bool) (*view, erro
 }
 
 func (w *Workbench) viewOf(id string, in *reviewer.Inspection) *view {
-	change := &Change{Local: in.Thread == nil, Base: in.Base, Head: in.Head, Warnings: in.Warnings, Files: in.Files}
+	change := &Change{Local: in.Thread == nil, Base: in.Base, Head: in.Head, Warnings: in.Warnings, Files: in.Files, Mode: cmp.Or(in.Handling.PublishMode, Draft)}
 	if len(in.Files) == 0 {
 		change.Warnings = append(slices.Clip(in.Warnings), "Nothing has changed, so there is nothing to review.")
 	}

@@ -110,6 +110,6 @@ func (w *Workbench) Edit(ctx context.Context, id, findingID string, wording Word
 // Revert goes back to the model's words, and keeps the decision.
 func (w *Workbench) Revert(ctx context.Context, id, findingID string) error {
 	return w.alterFinding(ctx, id, findingID, func(ctx context.Context, r *record, f review.Finding) error {
-		return verdicts.save(ctx, w, r.Subject, f.ID, verdict{Accepted: r.verdicts[f.ID].Accepted})
+		return verdicts.save(ctx, w, r.Subject, f.ID, verdict{Accepted: r.isAccepted(f)})
 	})
 }

@@ -89,12 +89,20 @@ func (r *record) findingsOf(result *review.Result) []Finding {
 	return forge.Each(findings, r.decided)
 }
 
+// isAccepted lets auto_accept speak only until the person has, and not for a finding that could not be verified.
+func (r *record) isAccepted(f review.Finding) bool {
+	if said, ok := r.verdicts[f.ID]; ok {
+		return said.Accepted
+	}
+	return r.Handling.AutoAccept != 0 && f.Severity >= r.Handling.AutoAccept && !f.Unverified
+}
+
 func (r *record) decided(reported review.Finding) Finding {
 	f, said := Finding{Finding: reported, Decision: Undecided}, r.verdicts[reported.ID]
 	switch f.Published = r.posted[f.ID] || r.dismissed[f.ID]; {
 	case r.rejected[f.ID] || r.dismissed[f.ID]:
 		f.Decision = Rejected
-	case said.Accepted || f.Published:
+	case r.isAccepted(reported) || f.Published:
 		f.Decision = Accepted
 	}
 	if edited := said.Wording; edited != nil {

@@ -50,7 +50,7 @@ func (w *Workbench) prepare(ctx context.Context, shown *view, mode Mode, refused
 		return nil, err
 	}
 	p := &publication{Preview: Preview{Mode: mode}}
-	p.publisher = publish.Publisher{Thread: v.Thread, Filter: v.Filter, FileURL: v.Target.FileURL, Draft: mode == Draft}
+	p.publisher = publish.Publisher{Thread: v.Thread, Filter: v.Filter, FileURL: v.Target.FileURL, Draft: mode == Draft, Template: v.Handling.CommentTemplate}
 	curation := publish.Curation{Edited: map[string]bool{}, Refused: refused}
 	r, err := w.recordOf(ctx, v)
 	if err != nil {

@@ -83,6 +83,8 @@ type Change struct {
 	Discussion []Remark
 	// User is who publishes and approves. It is empty without a token.
 	User string
+	// Mode is the way of publishing that is offered first.
+	Mode Mode
 }
 
 // Remark is a comment on the forge.
@@ -169,12 +171,12 @@ type Run struct {
 }
 
 // Mode says how to publish.
-type Mode string
+type Mode = config.PublishMode
 
 // A Draft waits on the forge for the person to submit it.
 const (
-	Draft     Mode = "draft"
-	Immediate Mode = "immediate"
+	Draft     = config.PublishDraft
+	Immediate = config.PublishImmediate
 )
 
 // Preview is all that [Workbench.Publish] will post.

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/reviewer"
 	"github.com/airlock/airlock/internal/store"
 )
@@ -58,6 +59,9 @@ func (w *Workbench) Close() {
 		w.warn(w.store.Close())
 	}
 }
+
+// UI returns how the person wants the screens to start.
+func (w *Workbench) UI() config.UI { return w.options.Config.UI }
 
 // start runs work in the background, with a context that cancel ends.
 func (w *Workbench) start(work func(context.Context)) (cancel context.CancelFunc, _ error) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/diff"
 	"github.com/airlock/airlock/internal/review"
 	"github.com/airlock/airlock/internal/text/unseen"
@@ -53,8 +54,14 @@ func heading(f review.Finding) string {
 
 func (p *Publisher) inlineBody(f review.Finding, onAllItsLines bool) outbound.Text {
 	body := page{filter: p.Filter}
-	body.add(heading(f))
-	body.add(f.Body)
+	if p.Template == "" {
+		body.add(heading(f))
+		body.add(f.Body)
+	} else {
+		body.add(p.Template.Fill(config.Parts{
+			Severity: f.Severity.String(), Agent: plain(f.Agent), Title: plain(f.Title), Body: f.Body, File: code(f.Path), Line: f.Line,
+		}))
+	}
 	// A suggestion replaces the lines that are commented on, so they must be exactly those it was written for.
 	if f.Suggestion != "" && onAllItsLines && f.Side == diff.New {
 		suggestion, canBeApplied := p.Filter.Suggestion(f.Suggestion, f.EndLine-f.Line)

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/airlock/airlock/internal/action"
+	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/diff"
 	"github.com/airlock/airlock/internal/forge"
 	"github.com/airlock/airlock/internal/review"
@@ -29,6 +30,8 @@ type Publisher struct {
 	FileURL func(commit, path string, line int) string
 	// Draft leaves everything for the token's user to read and submit, and sets no status.
 	Draft bool
+	// Template, if set, lays out the comments on lines.
+	Template config.Template
 
 	// curation is nil unless a person has chosen what is posted.
 	curation *Curation

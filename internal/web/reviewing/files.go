@@ -9,6 +9,7 @@ import (
 
 	"github.com/a-h/templ"
 
+	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/diff"
 	"github.com/airlock/airlock/internal/diffview"
 	"github.com/airlock/airlock/internal/review"
@@ -72,8 +73,7 @@ func (p *pages) files(w http.ResponseWriter, r *http.Request, c change) error {
 	if err != nil {
 		return err
 	}
-	cookie, err := r.Cookie(layoutCookie)
-	list := fileList{state: s, tree: diffview.Tree(c.Files), all: make([]file, len(c.Files)), viewed: len(viewed), isSplit: err == nil && cookie.Value == "split"}
+	list := fileList{state: s, tree: diffview.Tree(c.Files), all: make([]file, len(c.Files)), viewed: len(viewed), isSplit: p.layoutFor(r) == config.SplitView}
 	notes := map[string][]note{}
 	for _, each := range s.notes() {
 		if _, ok := s.layout.indexes[each.at.Path]; ok {
@@ -184,6 +184,14 @@ func (p *pages) setViewed(w http.ResponseWriter, r *http.Request, c change) erro
 		return err
 	}
 	return web.Part(w, r, viewedCount(len(viewed), len(c.Files)))
+}
+
+// layoutFor prefers what was last chosen in this browser to the settings.
+func (p *pages) layoutFor(r *http.Request) config.DiffView {
+	if cookie, err := r.Cookie(layoutCookie); err == nil {
+		return config.DiffView(cookie.Value)
+	}
+	return p.bench.UI().DiffView
 }
 
 // setLayout uses a cookie because, unlike the browser's storage, one outlasts a change of port.

@@ -101,3 +101,14 @@ func TestTheWholeFileCanBeShown(t *testing.T) {
 	whole := s.get(strings.TrimSuffix(files.one("[data-key=w").attr("href"), "#file-0")).shows("the first line")
 	s.get(whole.one("[data-from").attr("data-from")).shows("the last line")
 }
+
+func TestTheSettingsChooseHowPagesStart(t *testing.T) {
+	t.Parallel()
+	s := start(t, workbenchtest.Setup{Settings: "[ui]\ndiff_view = 'split'\n[review]\npublish_mode = 'immediate'\n"})
+	s.tab("/files").shows("Unified")
+	s.post(home + "/layout")
+	s.tab("/files").lacks("Unified")
+	if other := s.tab("/publish").one("[data-key=m").attr("href"); !strings.Contains(other, "mode=draft") {
+		t.Errorf("the other way to publish is %s", other)
+	}
+}

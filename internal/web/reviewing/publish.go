@@ -36,7 +36,7 @@ func (p *pages) preview(w http.ResponseWriter, r *http.Request, c change) error 
 	if err != nil {
 		return err
 	}
-	page := proof{state: s, mode: cmp.Or(workbench.Mode(r.FormValue("mode")), workbench.Draft), asSource: r.Form.Has("source"), isAgain: r.Form.Has("again")}
+	page := proof{state: s, mode: cmp.Or(workbench.Mode(r.FormValue("mode")), c.Mode), asSource: r.Form.Has("source"), isAgain: r.Form.Has("again")}
 	page.preview, page.err = p.bench.Preview(r.Context(), c.ID, page.mode)
 	return s.show(w, r, "/publish", publishPage(page, gate), web.Key{Keys: "j k", Does: "Next, previous post"},
 		web.Key{Keys: "m", Does: "As a draft, or at once"}, web.Key{Keys: "s", Does: "Rendered, or as source"},
