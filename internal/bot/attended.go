@@ -55,6 +55,11 @@ func (v *Visit) SyncIssues(ctx context.Context) error {
 	return err
 }
 
+// SyncRequests indexes the pull requests that have changed.
+func (v *Visit) SyncRequests(ctx context.Context) error {
+	return unlessSwitchedOff(v.Knowledge().SyncRequests(ctx, v.site.client, v.site.Path, false))
+}
+
 // SyncFiles indexes the files that have changed.
 func (v *Visit) SyncFiles(ctx context.Context) error {
 	return v.bot.syncFiles(ctx, v.site, v.Knowledge())

@@ -39,7 +39,7 @@ func (a *attempt) index(ctx context.Context, s site) error {
 	} else {
 		err = unlessSwitchedOff(knowledge.SyncIssues(ctx, s.client, s.Path))
 	}
-	err = errors.Join(err, a.syncFiles(ctx, s, knowledge))
+	err = errors.Join(err, a.syncFiles(ctx, s, knowledge), unlessSwitchedOff(knowledge.SyncRequests(ctx, s.client, s.Path, a.task.Thorough)))
 	spent, unembedded := knowledge.Spent()
 	finish(spent)
 	a.warn(unembedded)

@@ -14,7 +14,7 @@ import (
 func newSearch() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "search WORDS...",
-		Short:   "Search a repository's issues, docs and code",
+		Short:   "Search a repository's issues, pull requests, docs and code",
 		Long:    "Search what triage knows of one repository, after bringing that up to date. Not every word has to match.",
 		Example: "  airlock search --repo acme/widgets upload times out",
 		Args:    needs("some words", 1, 1000),
@@ -35,6 +35,9 @@ func newSearch() *cobra.Command {
 			return err
 		}
 		isWhole, err := refreshIndex(cmd, visit, true)
+		if err == nil {
+			err = visit.SyncRequests(cmd.Context())
+		}
 		if err != nil {
 			return err
 		}
@@ -58,9 +61,12 @@ func printHits(cmd *cobra.Command, hits []index.Hit, format string) error {
 		fmt.Fprintln(cmd.ErrOrStderr(), "Nothing has any of those words.")
 	}
 	for _, hit := range hits {
-		if hit.Kind == index.Issue {
+		switch hit.Kind {
+		case index.Issue:
 			fmt.Fprintf(out, "#%d (%s) %s\n", hit.Number, openOrClosed(hit.Open), oneLine(hit.Title, 100))
-		} else {
+		case index.Request:
+			fmt.Fprintf(out, "request %d (%s) %s\n", hit.Number, openOrClosed(hit.Open), oneLine(hit.Title, 100))
+		default:
 			fmt.Fprintf(out, "%s:%d\n", oneLine(hit.Path, 200), hit.Line)
 		}
 		if hit.Excerpt != "" {

@@ -16,7 +16,7 @@ type SearchQuery struct {
 	Limit      int    `json:"limit,omitzero" jsonschema:"From 1 to 200; 25 by default."`
 }
 
-// A Hit is an issue or a place in a file, and its address.
+// A Hit is an issue, a request or a place in a file, and its address.
 type Hit struct {
 	index.Hit
 	URL string `json:"url"`
@@ -38,7 +38,9 @@ func (d Desk) Search(ctx context.Context, q SearchQuery) (page Page[Hit], _ erro
 	hits, err := d.Bot.Index.Of(repository.ID).Search(ctx, q.Query, limit)
 	for _, hit := range hits {
 		address := bot.PageOf(repository, store.TriageRun, hit.Number)
-		if hit.Kind != index.Issue {
+		if hit.Kind == index.Request {
+			address = bot.PageOf(repository, store.ReviewRun, hit.Number)
+		} else if hit.Kind != index.Issue {
 			address = bot.PageOfFile(repository, hit.Path, hit.Line)
 		}
 		page.Items = append(page.Items, Hit{hit, address})

@@ -32,10 +32,11 @@ type Library struct {
 // A shelf is what this process holds of one repository.
 type shelf struct {
 	// used is guarded by the library's lock.
-	used   time.Time
-	issues *replica[*issueSet]
-	files  *replica[*fileSet]
-	people people
+	used     time.Time
+	issues   *replica[*issueSet]
+	files    *replica[*fileSet]
+	requests *replica[*requestSet]
+	people   people
 	// Jobs that sync at the same time would ask the forge for the same things.
 	syncingIssues, syncingFiles turn
 }
@@ -57,6 +58,7 @@ func (l *Library) shelf(id string) *shelf {
 		s = &shelf{
 			issues:        newReplica(documents, l.snapshots.issues(id), model, func() *issueSet { return newIssueSet(model) }),
 			files:         newReplica(documents, l.snapshots.files(id), "", newFileSet),
+			requests:      newReplica(documents, "", "", newRequestSet),
 			syncingIssues: newTurn(), syncingFiles: newTurn(),
 		}
 		l.shelves[id] = s

@@ -23,12 +23,13 @@ type Kind string
 
 // A file is a Doc or Code by its name.
 const (
-	Issue Kind = "issue"
-	Doc   Kind = "doc"
-	Code  Kind = "code"
+	Issue   Kind = "issue"
+	Request Kind = "request"
+	Doc     Kind = "doc"
+	Code    Kind = "code"
 )
 
-// A Hit is an issue, with Number, Title and Open, or a file, with Path and the Line of its Excerpt.
+// A Hit is an issue or a pull request, with Number, Title and Open, or a file, with Path and the Line of its Excerpt.
 type Hit struct {
 	Kind    Kind    `json:"kind"`
 	Number  int     `json:"number,omitzero"`
@@ -40,7 +41,7 @@ type Hit struct {
 	Score   float64 `json:"score"`
 }
 
-// Search returns up to 200 issues and files that have some of the query's words, the best first.
+// Search returns up to 200 issues, requests and files that have some of the query's words, the best first.
 func (r *Repository) Search(ctx context.Context, query string, most int) ([]Hit, error) {
 	query, most = word.Clip(query, longestTitle), withinResults(most)
 	var ranked []Match
@@ -64,7 +65,10 @@ func (r *Repository) Search(ctx context.Context, query string, most int) ([]Hit,
 	if err != nil {
 		return nil, err
 	}
-	hits := make([]Hit, 0, len(issues)+len(files))
+	hits, err := r.searchRequests(ctx, query, most)
+	if err != nil {
+		return nil, err
+	}
 	for _, issue := range issues {
 		text, _ := excerpt(issue.Body, query)
 		hits = append(hits, Hit{Kind: Issue, Number: issue.Number, Title: issue.Title, Excerpt: text, Open: issue.Open, Score: issue.Score})

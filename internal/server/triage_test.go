@@ -181,10 +181,17 @@ func TestTheIndexFollowsTheForge(t *testing.T) {
 	if got := fates(w, second); !strings.Contains(got, "link_duplicate=pending") {
 		t.Errorf("with no model, a repeat of an issue that has just come got %q", got)
 	}
+	request := w.Forge.Open(t, change(servertest.Maintainer))
 	w.Forge.PushBase(t, map[string]string{"docs/zeppelin.md": "# Mooring a zeppelin\n"})
 	w.Deliver(webhook.Event{Kind: webhook.Pushed, Head: strings.Repeat("a", 40)})
 	if !finds("zeppelin") || !finds("chunker") {
 		t.Error("a new file or issue is not found")
+	}
+	page, err := w.Desk.Search(t.Context(), desk.SearchQuery{Repository: w.Forge.Repo, Query: change("").Title})
+	if w.Must(err); !slices.ContainsFunc(page.Items, func(hit desk.Hit) bool {
+		return strings.HasSuffix(hit.URL, fmt.Sprint("/merge_requests/", request.Number))
+	}) {
+		t.Errorf("the request is not among %+v", page.Items)
 	}
 	w.Forge.EditIssue(first, func(r *forgetest.Report) { r.Confidential = true })
 	w.Forge.DeleteIssue(second)

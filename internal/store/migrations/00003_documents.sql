@@ -36,6 +36,18 @@ CREATE TABLE indexed_issues (
 CREATE INDEX indexed_issues_by_revision ON indexed_issues (repository_id, revision);
 CREATE INDEX indexed_issues_by_model ON indexed_issues (repository_id, removed, vector_model, number);
 
+CREATE TABLE indexed_requests (
+    repository_id TEXT NOT NULL REFERENCES repositories (id) ON DELETE CASCADE,
+    number        BIGINT NOT NULL,
+    revision      BIGINT NOT NULL,
+    updated       BIGINT NOT NULL,
+    is_open       BOOLEAN NOT NULL,
+    title         TEXT NOT NULL,
+    body          TEXT NOT NULL,
+    PRIMARY KEY (repository_id, number)
+);
+CREATE INDEX indexed_requests_by_revision ON indexed_requests (repository_id, revision);
+
 CREATE TABLE indexed_files (
     repository_id TEXT NOT NULL REFERENCES repositories (id) ON DELETE CASCADE,
     path          TEXT NOT NULL,

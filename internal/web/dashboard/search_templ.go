@@ -183,7 +183,7 @@ func hitRow(hit desk.Hit) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if hit.Kind == index.Issue {
+		if hit.Path == "" {
 			var templ_7745c5c3_Var7 string
 			templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(fmt.Sprintf("#%d", hit.Number))
 			if templ_7745c5c3_Err != nil {
