@@ -41,6 +41,8 @@ type Event struct {
 	CannotAsk bool
 	// LacksCommand is set for a call to a shell whose command is missing, or is not text.
 	LacksCommand bool
+	// MayHaveTwin is set if another of airlock's hooks may be answering the same event. Only one of them records it.
+	MayHaveTwin bool
 	// Unheard is set if a warning would reach nobody, as at [Loaded].
 	Unheard bool
 	// Instructions are files that reach the model with no event of their own.

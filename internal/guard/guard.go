@@ -29,6 +29,8 @@ type review struct {
 	gate    *flow.Gate
 	// plan is what the call would do, worked out on first use.
 	plan func() *flow.Plan
+	// isClaimed is set once this hook is the one that records the event.
+	isClaimed bool
 
 	decision          Decision
 	forModel, forUser []string
@@ -94,8 +96,17 @@ func (r *review) tellUserOnce(message string) {
 	}
 }
 
+// isLeftToTwin reports whether another hook was first to record something about this call.
+func (r *review) isLeftToTwin() bool {
+	if !r.event.MayHaveTwin || r.event.Call.ID == "" {
+		return false
+	}
+	r.isClaimed = r.isClaimed || r.session.Add(session.Fact{Kind: session.Told, Value: fmt.Sprint(r.event.Moment, " ", r.event.Call.Key())})
+	return !r.isClaimed
+}
+
 func (r *review) record(entry journal.Entry) {
-	if r.event.Session == ProbeSession {
+	if r.event.Session == ProbeSession || r.isLeftToTwin() {
 		return
 	}
 	entry.Time, entry.Session, entry.Project, entry.Mode, entry.Tool = r.now.UTC(), r.event.Session, r.Project, r.Mode, r.event.Call.Tool
@@ -122,11 +133,11 @@ func (r *review) finish() Decision {
 // RecordFailure journals an event that could not be checked. It gives up in
 // silence, since the person is told of the failure anyway.
 func (p *Policy) RecordFailure(event *Event, now time.Time, action, cause string) {
-	r := review{Policy: p, event: event, now: now}
+	r := review{Policy: p, event: event, now: now, session: session.Open(p.Paths.State, event.Session)}
 	r.record(journal.Entry{Action: action, Severity: screen.High, Category: string(screen.Unscreened), Reason: cause})
 	_ = journal.Write(p.Paths.State, p.Journal, r.entries)
 	// The agent counts a withheld file as read, and would let the model overwrite it.
 	if event.Replaceable && event.Call.Kind == flow.ReadFile && p.Enforcing(now) {
-		session.Open(p.Paths.State, event.Session).Add(redactedFile(event.Call.Path))
+		r.session.Add(redactedFile(event.Call.Path))
 	}
 }

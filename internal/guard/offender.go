@@ -190,7 +190,7 @@ func (r *review) noteOffence(alarms []alarm) {
 			passages = append(passages, a.ID)
 		}
 	}
-	if len(passages) == 0 || !r.backsOff() {
+	if len(passages) == 0 || !r.backsOff() || r.isLeftToTwin() {
 		return
 	}
 	offenders, areAlone := r.offenders()

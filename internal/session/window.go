@@ -1,6 +1,7 @@
 package session
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strconv"
@@ -28,7 +29,7 @@ type tail struct {
 func (w Window) path() string { return w.Session.path + ".tails" }
 
 // load skips whatever it cannot read, such as a line that is still being written.
-func (w Window) load() (tails []tail, exists bool) {
+func (w Window) load() (tails []tail, size int) {
 	data, err := os.ReadFile(w.path())
 	w.Session.fail(err)
 	for line := range strings.Lines(string(data)) {
@@ -43,7 +44,7 @@ func (w Window) load() (tails []tail, exists bool) {
 			tails = append(tails, tail{at, age, text})
 		}
 	}
-	return tails, err == nil
+	return tails, len(data)
 }
 
 // Tails returns the tails that are still in the window, oldest first.
@@ -61,7 +62,7 @@ func (w Window) Tails() []string {
 func (w Window) Advance(text string, completed bool) {
 	w.Session.fail(statefile.Locked(w.Session.path, func() error {
 		var data []byte
-		tails, exists := w.load()
+		tails, size := w.load()
 		for _, t := range tails {
 			if !completed && t.age+1 < w.Results && t.text != text {
 				data = fmt.Appendf(data, "%d %d %q\n", t.at.UnixMilli(), t.age+1, t.text)
@@ -70,15 +71,22 @@ func (w Window) Advance(text string, completed bool) {
 		if text != "" {
 			data = fmt.Appendf(data, "%d 0 %q\n", w.Now.UnixMilli(), text)
 		}
-		// Truncating a file makes some file systems flush it, which costs more than the whole hook.
-		if exists {
-			if err := os.Remove(w.path()); err != nil {
-				return err
-			}
+		if data != nil {
+			return overwrite(w.path(), data, size)
+		} else if size > 0 {
+			return os.Remove(w.path())
 		}
-		if data == nil {
-			return nil
-		}
-		return os.WriteFile(w.path(), data, statefile.FileMode)
+		return nil
 	}))
+}
+
+// overwrite blanks what is left of a file's size. Truncating a file makes some file
+// systems flush it, which costs more than the whole hook, and a new file is slow too.
+func overwrite(path string, data []byte, size int) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, statefile.FileMode)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(append(data, strings.Repeat("\n", max(size-len(data), 0))...))
+	return errors.Join(err, file.Close())
 }

@@ -5,8 +5,6 @@
 package gemini
 
 import (
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/airlock/airlock/internal/agent/adapter"
@@ -91,9 +89,7 @@ func (p *payload) Event(paths config.Paths) *guard.Event {
 		if adapter.AddPrompt(e, typed); mentions {
 			e.Texts = append(e.Texts, files)
 		}
-		// Those of a subfolder come inside the result of reading a file there.
-		user := filepath.Join(adapter.UserFolder(paths, "GEMINI_CLI_HOME", ""), ".gemini")
-		e.Instructions = slices.Concat(adapter.In(user, "GEMINI.md"), adapter.Upwards(e.Folder, e.Project, "GEMINI.md"))
+		e.Instructions = instructionFiles(e, paths)
 	case guard.BeforeTool, guard.AfterTool:
 		p.setCall(e, paths)
 		e.Texts, e.Replaceable = p.Result.Texts(p.unwrap), e.Moment == guard.AfterTool

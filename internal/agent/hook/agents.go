@@ -53,16 +53,24 @@ func decodeClaude(data []byte, expected string) (adapter.Payload, error) {
 	return borrowed{other}, err
 }
 
+func isBorrowed(payload adapter.Payload) bool {
+	_, ok := payload.(borrowed)
+	return ok
+}
+
+func (r *run) isDeputy(payload adapter.Payload) bool {
+	return isBorrowed(payload) || r.agent == "claude" && r.paths.State == ""
+}
+
 // answeredElsewhere keeps an event that reaches two of airlock's hooks from counting twice.
 //
 // The hook that `airlock install` put in an agent's own settings signs each prompt. A
 // deputy (a project's or a plugin's hook, or a borrowed one) steps aside for the rest of
 // that turn alone, so it takes over as soon as the other is gone.
 func (r *run) answeredElsewhere(payload adapter.Payload, paths config.Paths, session string) bool {
-	_, isBorrowed := payload.(borrowed)
 	turn, isPrompt := payload.Turn(), payload.Moment() == guard.Prompt
 	signature := guard.OpenNote(paths.State, session, "answered")
-	if isDeputy := isBorrowed || r.agent == "claude" && r.paths.State == ""; !isDeputy {
+	if !r.isDeputy(payload) {
 		if isPrompt && turn != "" {
 			signature.Set(turn)
 		}
@@ -71,7 +79,7 @@ func (r *run) answeredElsewhere(payload adapter.Payload, paths config.Paths, ses
 	signed := signature.Value()
 	if turn == "" {
 		// Copilot CLI tells the turn only at a prompt.
-		return isBorrowed && signed != "" && payload.Moment() != guard.SessionStart
+		return isBorrowed(payload) && signed != "" && payload.Moment() != guard.SessionStart
 	}
 	if signed != turn && isPrompt {
 		signature.Forget(signed)

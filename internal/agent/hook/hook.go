@@ -117,6 +117,7 @@ func (r *run) work(setDeadline func(time.Duration)) outcome {
 	if decodeErr == nil && (event.Moment == 0 || r.answeredElsewhere(payload, paths, event.Session)) {
 		return outcome{answer: payload.Answer(guard.Decision{Verdict: guard.NoObjection})}
 	}
+	event.MayHaveTwin = r.isDeputy(payload) && !isBorrowed(payload)
 	event.Run = os.Getenv(guard.RunVariable)
 	r.event.Store(event)
 	policy := guard.LoadPolicy(paths, event.Project)

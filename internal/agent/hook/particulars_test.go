@@ -3,9 +3,13 @@ package hook
 import (
 	"bytes"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/airlock/airlock/internal/guard/backoff"
+	"github.com/airlock/airlock/internal/guard/journal"
 )
 
 func TestCodexPatchIsJudgedFileByFile(t *testing.T) {
@@ -270,6 +274,45 @@ func TestSecondClaudeHookCountsNothingTwice(t *testing.T) {
 		s.save("~/.claude/settings.json", `{"hooks": {"UserPromptSubmit": `+group+rest+`}}`)
 		_, plugin = both("one", event, payload)
 		s.cleans(plugin)
+	}
+}
+
+func TestInstructionFilesNamedInSettingsAreScreened(t *testing.T) {
+	for _, names := range []string{`"RULES.md"`, `["AGENTS.md", "RULES.md"]`} {
+		gemini := newSpeaker(t, geminiDialect())
+		gemini.save("RULES.md", page)
+		gemini.passes(gemini.hearsPrompt("Go on."))
+		gemini.save(".gemini/settings.json", "// mine\n"+`{"context": {"fileName": `+names+`}}`)
+		gemini.warns(gemini.hearsPrompt("Go on."))
+	}
+	for _, pattern := range []string{"docs/rules.md", "./docs/*.md", "~/project/docs/*.md"} {
+		opencode := newSpeaker(t, opencodeDialect())
+		opencode.save("docs/rules.md", page)
+		event, payload := opencode.dialect.prompt(opencode, "Go on.")
+		opencode.passes(opencode.say(event, payload))
+		payload["instructions"] = []string{"https://a.example/rules.md", pattern}
+		opencode.warns(opencode.say(event, payload))
+	}
+}
+
+func TestProjectHookAndPluginCountACallOnce(t *testing.T) {
+	s := newSpeaker(t, claudeDialect())
+	t.Setenv("XDG_STATE_HOME", s.path("~/.local/state"))
+	s.paths.State = s.path("~/.local/state/airlock")
+	_, payload := s.dialect.after(s, served(page), s.dialect.use(served(page)))
+	for calls, id := range []string{"first", "second"} {
+		payload["tool_use_id"], payload["tool_input"] = id, object{}
+		for range 2 {
+			var printed bytes.Buffer
+			s.must(Run([]string{"claude", "--home", s.paths.Home, "--config", s.paths.Config}, strings.NewReader(s.encode(payload)), &printed))
+			s.cleans(s.dialect.hear(s, printed.Bytes()))
+		}
+		if passages := slices.DeleteFunc(s.journal(), func(e journal.Entry) bool { return !e.IsPassage() }); len(passages) != calls+1 {
+			t.Errorf("after the %s call the journal has %+v", id, passages)
+		}
+		if records, _ := backoff.Load(s.paths.State); len(records) != 1 || records[0].Offences != calls+1 {
+			t.Errorf("after the %s call the back-off has %+v", id, records)
+		}
 	}
 }
 

@@ -6,8 +6,6 @@ package opencode
 
 import (
 	"cmp"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/airlock/airlock/internal/agent/adapter"
@@ -31,6 +29,10 @@ type payload struct {
 	// top is the session that the user started, if this is a subagent's.
 	top     string
 	servers []string
+	// instructions are the patterns of that name in the settings.
+	instructions []string
+	// command is the slash command that a message is the text of, and arguments what the user typed after it.
+	command, arguments string
 }
 
 // Decode reads an event of the expected kind, which the payload does not name.
@@ -51,6 +53,10 @@ func (p *payload) read(r *adapter.Reader, key string) {
 		for _, s := range r.Value().Strings {
 			p.servers = append(p.servers, s.Text)
 		}
+	case "instructions":
+		for _, s := range r.Value().Strings {
+			p.instructions = append(p.instructions, s.Text)
+		}
 	case "input":
 		r.Object(p.readCall)
 	case "output":
@@ -70,6 +76,10 @@ func (p *payload) readCall(r *adapter.Reader, key string) {
 		r.Text(&p.CallID)
 	case "tool":
 		r.Text(&p.Tool)
+	case "command":
+		r.Text(&p.command)
+	case "arguments":
+		r.Text(&p.arguments)
 	case "args":
 		p.Input = r.Value()
 	}
@@ -97,10 +107,7 @@ func (p *payload) Event(paths config.Paths) *guard.Event {
 	switch e.Moment {
 	case guard.Prompt:
 		p.addMessage(e)
-		// Those of a subfolder come inside the result of reading a file there.
-		user := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(paths.Home, ".config")), "opencode")
-		e.Instructions = slices.Concat(adapter.In(user, "AGENTS.md"), adapter.In(paths.Home, ".claude/CLAUDE.md"),
-			adapter.Upwards(e.Folder, e.Project, "AGENTS.md", "CLAUDE.md"))
+		e.Instructions = p.instructionFiles(e, paths)
 	case guard.BeforeTool:
 		p.setCall(e, paths)
 	case guard.AfterTool:
@@ -140,6 +147,9 @@ func (p *payload) addMessage(e *guard.Event) {
 		}
 		return unwrapFile(s.Text)
 	}), true
+	if p.command != "" {
+		typed = []string{"/" + p.command + " " + p.arguments}
+	}
 	if e.Agent == "" {
 		e.Request = joinTyped(typed)
 	}

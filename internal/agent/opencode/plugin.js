@@ -26,9 +26,11 @@ const run = (event, payload) =>
 
 export const Airlock = async ({ client, directory }) => {
   let servers = []
+  let instructions = []
   const tops = new Map()
   const screened = new Map()
   const thrown = new Set()
+  const commands = new Map()
 
   // A subagent has a session of its own, and must share what the user's session knows.
   const topOf = async (id) => {
@@ -43,7 +45,7 @@ export const Airlock = async ({ client, directory }) => {
   const ask = async (event, input, output) => {
     let answer
     try {
-      const payload = JSON.stringify({ directory, servers, top: await topOf(input.sessionID), input, output })
+      const payload = JSON.stringify({ directory, servers, instructions, top: await topOf(input.sessionID), input, output })
       answer = JSON.parse((await run(event, payload)) || "{}")
     } catch {
       answer = { deny: failure }
@@ -86,6 +88,7 @@ export const Airlock = async ({ client, directory }) => {
   return {
     config: async (config) => {
       servers = Object.keys(config.mcp ?? {})
+      instructions = config.instructions ?? []
     },
 
     event: async ({ event }) => {
@@ -94,8 +97,15 @@ export const Airlock = async ({ client, directory }) => {
       }
     },
 
+    // The next message is the text of this slash command, which the user did not type.
+    "command.execute.before": async (input) => {
+      commands.set(input.sessionID, { command: input.command, arguments: input.arguments })
+    },
+
     "chat.message": async (input, { parts }) => {
-      const answer = await ask("chat.message", input, { parts: parts.map(({ text, synthetic }) => ({ text, synthetic })) })
+      const slash = commands.get(input.sessionID)
+      commands.delete(input.sessionID)
+      const answer = await ask("chat.message", { ...input, ...slash }, { parts: parts.map(({ text, synthetic }) => ({ text, synthetic })) })
       parts.forEach((part, i) => {
         if (part.synthetic && part.text) part.text = answer.deny ?? answer.output?.parts[i].text ?? part.text
       })
