@@ -77,9 +77,9 @@ func (h *home) index(ctx context.Context, f *fakeForge, count int) error {
 		issues[i] = store.IndexedIssue{Number: int(d.ID), Title: d.Title, Body: d.Body, Labels: d.Labels, Created: d.Created, Updated: d.Created, Open: true}
 	}
 	documents := h.store.Documents(repository.ID)
-	// Taking the repository's turn to catch up keeps the server from listing its issues for ten minutes.
+	// A catch-up that has just ended keeps the server from listing its issues for ten minutes.
 	_, err := h.store.NextToCatchUp(ctx, []string{f.URL}, time.Now(), time.Now())
-	return cmp.Or(err, documents.PutIssues(ctx, issues, 0), documents.SetIssuesCursor(ctx, time.Now(), true))
+	return cmp.Or(err, h.store.SetCaughtUp(ctx, repository.ID, time.Now()), documents.PutIssues(ctx, issues, 0), documents.SetIssuesCursor(ctx, time.Now(), true))
 }
 
 // scratchSchema returns an address under which nothing that the database holds is seen or changed.
@@ -122,6 +122,7 @@ type logLine struct {
 	Message string `json:"msg"`
 	Address string `json:"address"`
 	Reason  string `json:"reason"`
+	Number  int    `json:"number"`
 }
 
 func startServer(cmd *exec.Cmd) (*server, error) {
