@@ -19,6 +19,7 @@ import (
 	"github.com/airlock/airlock/internal/llm/llmtest"
 	"github.com/airlock/airlock/internal/review/reviewtest"
 	"github.com/airlock/airlock/internal/web/reviewing/reviewingtest"
+	"github.com/airlock/airlock/internal/workbench/workbenchtest"
 )
 
 // A reviewDesk is a browser on `airlock gui`, which runs in a clone of a project on Gitea.
@@ -80,6 +81,7 @@ func TestReviewInTheBrowser(t *testing.T) {
 	gitea := rig.StartGitea(t)
 	t.Run("by keyboard", func(t *testing.T) { t.Parallel(); reviewByKeyboard(t, gitea.NewRepo(t)) })
 	t.Run("many files", func(t *testing.T) { t.Parallel(); reviewManyFiles(t, gitea.NewRepo(t)) })
+	t.Run("whole file", func(t *testing.T) { t.Parallel(); reviewWholeFile(t, gitea.NewRepo(t)) })
 	t.Run("hostile text", func(t *testing.T) { t.Parallel(); reviewHostileText(t, gitea.NewRepo(t)) })
 }
 
@@ -206,6 +208,25 @@ func reviewManyFiles(t *testing.T, repo *rig.GiteaRepo) {
 	if loaded := browser.Eval[int](d.Browser, `document.querySelectorAll(".line").length`); loaded > 1500 {
 		t.Errorf("%d of 3,000 rows were loaded, though few came near", loaded)
 	}
+}
+
+func reviewWholeFile(t *testing.T, repo *rig.GiteaRepo) {
+	proposal := workbenchtest.FarApart()
+	proposal.Author = ""
+	repo.Open(t, proposal)
+	d := openReviewDesk(t, repo, reviewtest.Script{})
+	d.keys("j"+browser.Enter, ".change")
+	d.keys("2", "#diff")
+	d.Press("nw")
+	d.WaitText("the first line")
+	d.Shots("review-whole-file")
+	d.Wait(`(scrollTo(0, 1e6), document.body.innerText.includes("the last line"))`)
+	d.Click(`.added > i:last-of-type`)
+	d.WaitText("Comment on long.txt:62")
+	d.Press(browser.Escape)
+	d.Wait(`!document.querySelector("textarea")`)
+	d.Press("w")
+	d.Wait(`document.body?.innerText.includes("Whole file") && !document.body.innerText.includes("the first line")`)
 }
 
 func reviewHostileText(t *testing.T, repo *rig.GiteaRepo) {

@@ -130,6 +130,9 @@ addEventListener("DOMContentLoaded", () => {
       choose(target.parentElement, shiftKey);
       write("comment");
     }
+    // A cancelled form would take the focus away with it, and the file's keys would do nothing.
+    const file = target.closest("[id^=web-draft] [data-cancel]")?.closest(".file");
+    if (file) Object.assign(file.contains(cursor ?? null) ? cursor : file, { tabIndex: -1 }).focus({ preventScroll: true });
   });
 
   addEventListener("keydown", (event) => {
