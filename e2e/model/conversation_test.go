@@ -186,7 +186,7 @@ func TestCloudsAreAskedForTheirOwnModelIDs(t *testing.T) {
 			paths := make(chan string, 100)
 			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				paths <- r.URL.Path
-				http.Error(w, "{}", http.StatusBadRequest)
+				http.Error(w, "{}", http.StatusNotFound)
 			}))
 			m := newMachine(t, server.URL)
 			delete(m.env, "ANTHROPIC_API_KEY")
@@ -200,7 +200,9 @@ func TestCloudsAreAskedForTheirOwnModelIDs(t *testing.T) {
 			for path := range paths {
 				asked = append(asked, path)
 			}
-			if !strings.Contains(fmt.Sprint(asked), want) {
+			// No other model may stand in: the review names this one, and counts the cost at its price.
+			isOther := func(path string) bool { return strings.Contains(path, "claude-") && !strings.Contains(path, want) }
+			if !strings.Contains(fmt.Sprint(asked), want) || slices.ContainsFunc(asked, isOther) {
 				t.Errorf("asked for %q (%v)", asked, err)
 			}
 		})

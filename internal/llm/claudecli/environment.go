@@ -76,9 +76,10 @@ func environment(passed []string, getenv func(string) string) (variables []strin
 		"PATH="+strings.Join(path, string(filepath.ListSeparator)), "NO_PROXY="+direct, "no_proxy="+direct,
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		"CLAUDE_CODE_MAX_RETRIES=2",
-		"DISABLE_COMPACT=1",             // A summary would move outside text out of its fence.
-		"ENABLE_TOOL_SEARCH=false",      // Offer every tool at once.
-		"MAX_MCP_OUTPUT_TOKENS=1000000", // The caller has capped results already.
+		"CLAUDE_CODE_NO_MODEL_FALLBACK=1", // The review names its model, and counts at that one's price.
+		"DISABLE_COMPACT=1",               // A summary would move outside text out of its fence.
+		"ENABLE_TOOL_SEARCH=false",        // Offer every tool at once.
+		"MAX_MCP_OUTPUT_TOKENS=1000000",   // The caller has capped results already.
 		"CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT=0",
 	)
 }
