@@ -175,6 +175,8 @@ func (c *Reviewer) settleReview(file File, paths Paths) error {
 			return file.errorAt("review."+limit.key, fmt.Sprintf("review.%s is out of range: %s", limit.key, limit.advice))
 		}
 	}
+	const forever = 1_000_000 // Far more days would overflow a date, and then no review would be kept.
+	r.KeepDays = min(r.KeepDays, forever)
 	if err := cmp.Or(r.read(file, "review"), reread(file, "ui.diff_view", &c.UI.DiffView), r.check(file, "review"), c.settle(file, paths)); err != nil {
 		return err
 	}

@@ -47,3 +47,10 @@ func TestAnAgentsLinesMayEndInAnyWay(t *testing.T) {
 	must(t, err)
 	wantEqual(t, "the second agent", []string{all[1].Name, all[1].Description, all[1].Prompt}, "db", "locks", "Look for locks.")
 }
+
+func TestReviewsCanBeKeptForAnyNumberOfDays(t *testing.T) {
+	u, _ := withCart(t)
+	u.writes("config.toml", "[review]\nkeep_days = 9999999999999\n")
+	_, err := u.open().Stored(t.Context(), u.reviews(Request{}, review.Clean).ID)
+	must(t, err)
+}
