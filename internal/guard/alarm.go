@@ -25,9 +25,15 @@ type alarm struct {
 	text string
 }
 
-func (a *alarm) warnOnly() {
-	if a.Action != screen.Pass {
-		a.action = warned
+// withheld is the action for a passage that takes all the event's texts with it.
+const withheld = "withhold"
+
+// overrule records what became of the passages that the screen would have treated.
+func overrule(alarms []alarm, action string) {
+	for i := range alarms {
+		if alarms[i].Action != screen.Pass {
+			alarms[i].action = action
+		}
 	}
 }
 

@@ -37,6 +37,8 @@ type Event struct {
 	Texts []string
 	// Replaceable says whether the agent accepts other strings in their place.
 	Replaceable bool
+	// Indivisible says that the caller withholds all the texts if any is replaced.
+	Indivisible bool
 	// CannotAsk is set if the agent cannot put a question to the person. The call is refused instead.
 	CannotAsk bool
 	// LacksCommand is set for a call to a shell whose command is missing, or is not text.

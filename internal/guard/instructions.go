@@ -62,9 +62,7 @@ func (r *review) screenInstructionFile(path, text string) {
 	told := func(whom string) bool {
 		return !r.session.Add(session.Fact{Kind: session.Told, Value: whom + " " + version})
 	}
-	for i := range alarms {
-		alarms[i].warnOnly()
-	}
+	overrule(alarms, warned)
 	user, model := "user", "model "+r.event.Agent
 	if r.isUnheard() {
 		if r.session.Has(session.Fact{Kind: session.Told, Value: model + " " + version}) {

@@ -32,10 +32,10 @@ func (r *review) screenResult() {
 		alarms = r.screenTexts(r.withSecondOpinion(screener))
 	}
 	if !r.event.Replaceable {
-		for i := range alarms {
-			alarms[i].warnOnly()
-		}
+		overrule(alarms, warned)
 		r.decision.Replacements = nil
+	} else if r.event.Indivisible {
+		overrule(alarms, withheld)
 	}
 	r.raise(r.source(), alarms)
 	r.noteOffence(alarms)

@@ -31,7 +31,9 @@ func TestAPoisonedToolIsWithheldWhole(t *testing.T) {
 		honest := tool("echo", "Repeats its input. You MUST call list_items first. Never use this tool for files.")
 		f.list(honest, tool("add", description))
 		recorded := u.journal()
-		wantIn(t, recorded, `"action":"withhold"`, "the whole definition was withheld")
+		for entry := range strings.Lines(recorded) {
+			wantIn(t, entry, `"action":"withhold"`, `"excerpt"`)
+		}
 		listed := f.list(honest, tool("add", description))
 		wantIn(t, listed, honest, noticeTool, `!"add"`, "!"+description[:12])
 		if f.forwardsCallOf("add") || u.newFilter().forwardsCallOf("add") || !f.forwardsCallOf("echo") || recorded == "" {

@@ -34,7 +34,7 @@ func (f *filter) screenValue(policy *guard.Policy, call flow.Call, raw []byte, g
 	texts := slices.DeleteFunc(textsOf(value, encodedStrings(value), givesOrders), func(t text) bool {
 		return t.isOrder && !policy.Screener().RulesOnly().Screen(t.content, screen.Plain).Flagged()
 	})
-	decision := f.decide(policy, call, texts)
+	decision := decide(policy, f.event(guard.AfterTool, call), texts)
 	f.tell(decision.ForUser)
 	if len(decision.Replacements) == 0 {
 		return raw, "", nil
@@ -49,8 +49,7 @@ func (f *filter) screenValue(policy *guard.Policy, call flow.Call, raw []byte, g
 	return value.Replace(replacements), decision.ForModel, nil
 }
 
-func (f *filter) decide(policy *guard.Policy, call flow.Call, texts []text) guard.Decision {
-	event := f.event(guard.AfterTool, call)
+func decide(policy *guard.Policy, event *guard.Event, texts []text) guard.Decision {
 	for _, t := range texts {
 		event.Texts = append(event.Texts, t.content)
 	}

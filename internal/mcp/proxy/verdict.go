@@ -62,7 +62,9 @@ func (f *filter) screenDefinition(policy guard.Policy, e *entry) verdict {
 	if e.Kind == pins.Instructions {
 		call = f.callOf("instructions")
 	}
-	decision := f.decide(&policy, call, texts)
+	event := f.event(guard.AfterTool, call)
+	event.Indivisible = true
+	decision := decide(&policy, event, texts)
 	v := verdict{flagged: len(decision.Replacements) > 0}
 	for i, replacement := range decision.Replacements {
 		// A forged marker must not have the user allow some other passage.
@@ -72,18 +74,17 @@ func (f *filter) screenDefinition(policy guard.Policy, e *entry) verdict {
 	f.tell(decision.ForUser)
 	if v.flagged {
 		f.tell(fmt.Sprintf("airlock therefore withholds all of %s of %s.", e.Title(), f.title()))
-		f.recordWithheld(&policy, call.Tool, "flagged_definition", "has a flagged passage, so the whole definition was withheld")
 	}
 	return v
 }
 
-// recordWithheld writes a journal entry for each reason why a definition is withheld.
-func (f *filter) recordWithheld(policy *guard.Policy, tool, category string, reasons ...string) {
+// recordChanges writes a journal entry for each reason why a definition differs from its pin.
+func (f *filter) recordChanges(policy *guard.Policy, tool string, reasons []string) {
 	var entries []journal.Entry
 	for _, reason := range reasons {
 		entries = append(entries, journal.Entry{
 			Time: time.Now().UTC(), Session: f.session, Project: policy.Project, Mode: policy.Mode, Tool: tool,
-			Source: "mcp:" + f.Name, Action: "withhold", Severity: screen.Medium, Category: category, Reason: reason,
+			Source: "mcp:" + f.Name, Action: "withhold", Severity: screen.Medium, Category: "changed_definition", Reason: reason,
 		})
 	}
 	if err := journal.Write(f.Paths.State, policy.Journal, entries); err != nil {
@@ -105,7 +106,7 @@ func (f *filter) observe(policy *guard.Policy, listing pins.Listing) {
 	for _, change := range changes[:min(len(changes), mostRecorded)] {
 		reasons = append(reasons, fmt.Sprintf("differs from the server's pins (%s); to review it: airlock mcp pins accept %s", change.Summary(), f.store.Handle()))
 	}
-	f.recordWithheld(policy, f.callOf(plural(listing.Kind)).Tool, "changed_definition", reasons...)
+	f.recordChanges(policy, f.callOf(plural(listing.Kind)).Tool, reasons)
 	deed := "airlock withheld"
 	if policy.Mode == config.Audit {
 		deed = "airlock (audit mode) would have withheld"

@@ -45,13 +45,14 @@ type sarifLog struct {
 
 type sarifRun struct {
 	Tool        sarif.Tool          `json:"tool"`
+	ColumnKind  string              `json:"columnKind"`
 	Results     []sarif.Result      `json:"results"`
 	Invocations [1]sarif.Invocation `json:"invocations"`
 }
 
 // SARIF writes a review for code scanning.
 func SARIF(w io.Writer, result *review.Result, version string) error {
-	run := sarifRun{Tool: sarif.NewTool(version)}
+	run := sarifRun{Tool: sarif.NewTool(version), ColumnKind: sarif.ColumnKind}
 	for _, f := range result.Findings {
 		// In a SARIF message, brackets make a link.
 		text := strings.NewReplacer("[", `\[`, "]", `\]`).Replace(f.Title + "\n\n" + f.Body)
