@@ -23,7 +23,7 @@ func repair(gitDir string, format objectFormat) error {
 		case file.Name() == "packed-refs" || filepath.Base(filepath.Dir(path)) == "fetched":
 			isSound = isSound && holdsRefs(path, format)
 		}
-		return nil
+		return nil //nolint:nilerr // Git reports a folder that cannot be read.
 	})
 	if isSound {
 		return nil
@@ -49,7 +49,7 @@ func lastBytes(path string, n int) []byte {
 	if err != nil {
 		return nil
 	}
-	defer file.Close()
+	defer file.Close() //nolint:errcheck // It is only read.
 	end := make([]byte, n)
 	info, err := file.Stat()
 	if err == nil {
