@@ -15,6 +15,7 @@ import (
 	"os"
 	"os/exec"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -61,7 +62,7 @@ func rerunIsolated() (status int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(programs)) }()
+	defer func() { err = errors.Join(err, removeOnceQuiet(programs)) }()
 	if err := os.Chmod(programs, 0o755); err != nil { //nolint:gosec // A world that dropped root runs them too.
 		return 0, err
 	}
@@ -80,6 +81,15 @@ func rerunIsolated() (status int, err error) {
 		return failed.ExitCode(), nil
 	}
 	return 0, err
+}
+
+// removeOnceQuiet waits for servers that die with the tests, and may still be writing in the folder.
+func removeOnceQuiet(folder string) error {
+	for deadline := time.Now().Add(10 * time.Second); ; time.Sleep(100 * time.Millisecond) {
+		if err := os.RemoveAll(folder); err == nil || time.Now().After(deadline) {
+			return err
+		}
+	}
 }
 
 // raiseLoopback refuses to go on where anything else is up, so that a stray
