@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/airlock/airlock/internal/forge"
+	"github.com/airlock/airlock/internal/store"
 	"github.com/airlock/airlock/internal/store/storetest"
 )
 
@@ -29,8 +30,10 @@ func (p *pulls) add(title string) {
 	p.all = slices.Insert(p.all, 0, forge.Request{Ref: forge.Ref{Number: number}, Title: title, Updated: time.Unix(int64(number)*3600, 0)})
 }
 
-func TestTheLatestRequestsAreSearched(t *testing.T) {
-	r, from := open(t, storetest.SQLite(t)), &pulls{}
+func TestTheLatestRequestsAreSearched(t *testing.T) { storetest.Each(t, searchesTheLatestRequests) }
+
+func searchesTheLatestRequests(t *testing.T, s *store.Store) {
+	r, from := open(t, s), &pulls{}
 	finds := func(thorough bool) (all string) {
 		from.pages = 0
 		check(t, r.SyncRequests(t.Context(), from, "acme/widgets", thorough))

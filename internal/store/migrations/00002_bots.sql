@@ -98,6 +98,7 @@ CREATE TABLE tallies (
     millis        BIGINT NOT NULL,
     PRIMARY KEY (day, subject, outcome, repository_id)
 );
+CREATE INDEX tallies_to_sum ON tallies (day, subject, outcome, repository_id, count, cost, tokens, millis);
 
 CREATE TABLE credentials (
     id      TEXT PRIMARY KEY,
