@@ -47,9 +47,9 @@ var rows = [][]string{
 	// Settings and text.
 	{"config", "session", "outbound", "mcp/proxy/wire", "mcp/tools/page", "mcp/tools/allowed"},
 	{"screen", "search", "command", "syntax"},
-	{"text/markup", "text/phrase", "text/learned", "text/unseen", "shell"},
+	{"text/markup", "text/phrase", "text/learned", "text/unseen", "shell", "jsonl"},
 	// The ground.
-	{"text/word", "secret", "address", "atomicfile", "statefile", "textfile", "diff", "sarif", "jsonedit", "agent/jsonstrings", "audit/tree", "plugin", "filekind", "text/tangle", "fixture"},
+	{"text/word", "secret", "address", "atomicfile", "statefile", "textfile", "diff", "sarif", "jsonedit", "agent/jsonstrings", "audit/tree", "plugin", "filekind", "text/tangle", "fixture", "backticks"},
 }
 
 func goList(t *testing.T, goos string, args ...string) []string {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -12,10 +11,7 @@ import (
 func anywhere(run func(cmd *cobra.Command, p place, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		p, err := here()
-		if lost, ok := errors.AsType[*os.SyscallError](err); ok {
-			if cmd.Flags().Changed("project") {
-				return fmt.Errorf("the current folder is gone or cannot be read: %w\nhint: change to the project's folder", lost.Err)
-			}
+		if _, isLost := errors.AsType[*os.SyscallError](err); isLost && !cmd.Flags().Changed("project") {
 			p.folder, p.project, err = p.paths.Home, p.paths.Home, nil
 		}
 		if err != nil {

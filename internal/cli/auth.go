@@ -20,8 +20,11 @@ import (
 )
 
 func newAuth() *cobra.Command {
-	cmd := &cobra.Command{Use: "auth", Short: "Manage the tokens for GitHub, GitLab and Gitea"}
-	asGroup(cmd, "login, status or logout")
+	cmd := &cobra.Command{
+		Use: "auth", Short: "Manage the tokens for GitHub, GitLab and Gitea",
+		Example: "  airlock auth login github.com\n  airlock auth status\n  airlock auth logout github.com",
+	}
+	asGroup(cmd)
 	cmd.AddCommand(newAuthLogin(), newAuthStatus(), newAuthLogout())
 	return cmd
 }

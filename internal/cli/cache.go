@@ -14,7 +14,7 @@ import (
 )
 
 func newCache() *cobra.Command {
-	list := &cobra.Command{Use: "ls", Aliases: []string{"list"}, Short: "List the clones, the one used last first", Args: noArguments()}
+	list := &cobra.Command{Use: "list", Short: "List the clones, the one used last first", Args: noArguments()}
 	format := addFormat(list)
 	list.RunE = withCache(func(w io.Writer, cache git.Cache) error { return listClones(w, cache, format.value) })
 
@@ -27,8 +27,11 @@ func newCache() *cobra.Command {
 	}
 	clean.Flags().BoolVar(&all, "all", false, "remove every clone that no review is using")
 
-	cmd := &cobra.Command{Use: "cache", Short: "List or remove the clones that reviews have fetched"}
-	asGroup(cmd, "ls or clean")
+	cmd := &cobra.Command{
+		Use: "cache", Short: "List or remove the clones that reviews have fetched",
+		Example: "  airlock cache list\n  airlock cache clean --all",
+	}
+	asGroup(cmd)
 	cmd.AddCommand(list, clean)
 	return cmd
 }

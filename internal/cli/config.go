@@ -22,8 +22,11 @@ func newConfig() *cobra.Command {
 		Args:  needs("at most one file", 0, 1),
 		RunE:  inPlace(validateConfig),
 	}
-	cmd := &cobra.Command{Use: "config", Short: "Show, check or change the settings"}
-	asGroup(cmd, "show, validate, edit, set or unset")
+	cmd := &cobra.Command{
+		Use: "config", Short: "Show, check or change the settings",
+		Example: "  airlock config show\n  airlock config set flow.level strict\n  airlock config validate .airlock.toml",
+	}
+	asGroup(cmd)
 	cmd.AddCommand(show, validate, newConfigEdit(), newConfigSet(), newConfigUnset())
 	return cmd
 }

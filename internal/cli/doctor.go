@@ -19,7 +19,8 @@ func newDoctor() *cobra.Command {
 		Long: `Send events through the installed hooks, and try git, the model and the forge.
 It costs nothing and posts nothing. Without an argument it examines both, and
 only the guard can fail.`,
-		Args: needs("guard, or review and perhaps a target", 0, 2),
+		Example: "  airlock doctor\n  airlock doctor guard\n  airlock doctor review acme/widgets#12",
+		Args:    needs("guard, or review and perhaps a target", 0, 2),
 	}
 	format := addFormat(cmd)
 	cmd.RunE = inPlace(func(cmd *cobra.Command, p place, args []string) error {

@@ -38,8 +38,11 @@ func asErrand(cmd *cobra.Command, run func(*cobra.Command, *guard.Policy) error)
 
 func newBlocklist() *cobra.Command {
 	refresh := &cobra.Command{Use: "refresh", Short: "Fetch the remote blocklist now"}
-	cmd := &cobra.Command{Use: "blocklist", Short: "Refresh the remote blocklist"}
-	asGroup(cmd, "refresh")
+	cmd := &cobra.Command{
+		Use: "blocklist", Short: "Refresh the remote blocklist",
+		Example: "  airlock blocklist refresh",
+	}
+	asGroup(cmd)
 	cmd.AddCommand(asErrand(refresh, func(cmd *cobra.Command, policy *guard.Policy) error {
 		if policy.RemoteListPath() == "" {
 			return errors.New("no remote blocklist is in use\nhint: set remote_blocklist.url, and leave blocklist.enabled on")

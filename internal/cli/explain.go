@@ -25,10 +25,11 @@ type explanation struct {
 
 func newExplain() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "explain [SESSION]",
-		Short: "Show what a session has read, what airlock knows of it, and what was asked",
-		Long:  "Show a session's sources, labels and decisions. The start of its ID is enough;\nwithout one, it is the latest session in this project.",
-		Args:  needs("at most one session ID", 0, 1),
+		Use:     "explain [SESSION]",
+		Short:   "Show what a session has read, what airlock knows of it, and what was asked",
+		Long:    "Show a session's sources, labels and decisions. The start of its ID is enough;\nwithout one, it is the latest session in this project.",
+		Example: "  airlock explain\n  airlock explain --format json",
+		Args:    needs("at most one session ID", 0, 1),
 	}
 	format := addFormat(cmd)
 	cmd.RunE = inPlace(func(cmd *cobra.Command, p place, args []string) error {

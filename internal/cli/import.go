@@ -61,8 +61,11 @@ A project's installation may be a stranger's, so it goes into the project's
 		}
 		return err
 	})
-	cmd := &cobra.Command{Use: "import", Short: "Take over the settings and records of claude-guard"}
-	asGroup(cmd, "claude-guard")
+	cmd := &cobra.Command{
+		Use: "import", Short: "Take over the settings and records of claude-guard",
+		Example: "  airlock import claude-guard --dry-run",
+	}
+	asGroup(cmd)
 	cmd.AddCommand(claudeGuard)
 	return cmd
 }

@@ -21,7 +21,7 @@ func newInbox() *cobra.Command {
 		Use:     "inbox",
 		Short:   "List the triage actions that wait for a person, and approve or reject them",
 		Example: "  airlock inbox\n  airlock inbox show ID\n  airlock inbox approve ID --label bug",
-		Args:    needs("show, approve, reject or no argument", 0, 0),
+		Args:    listsByItself,
 	}
 	query := desk.ActionQuery{State: store.Pending}
 	format := addFormat(cmd)

@@ -53,6 +53,7 @@ func newInstall() *cobra.Command {
 		Short: "Add airlock's hooks to an agent's settings",
 		Long: `Add airlock's hooks to an agent's settings, keeping all else in them. Without a
 name, do so for every agent that is on your PATH or has a settings folder.`,
+		Example: "  airlock install\n  airlock install claude\n  airlock install codex --project",
 	}, func(agents []install.Agent) error {
 		if !in.named {
 			agents = slices.DeleteFunc(agents, func(a install.Agent) bool { return !a.IsPresent(in.paths.Home) })
@@ -81,9 +82,10 @@ name, do so for every agent that is on your PATH or has a settings folder.`,
 func newUninstall() *cobra.Command {
 	var in installer
 	return in.command(&cobra.Command{
-		Use:   "uninstall [AGENT]",
-		Short: "Take airlock's hooks out of an agent's settings",
-		Long:  "Take out exactly what `airlock install` added. Without a name, do so for every agent.",
+		Use:     "uninstall [AGENT]",
+		Short:   "Take airlock's hooks out of an agent's settings",
+		Long:    "Take out exactly what `airlock install` added. Without a name, do so for every agent.",
+		Example: "  airlock uninstall\n  airlock uninstall claude --project",
 	}, func(agents []install.Agent) error {
 		err := in.forEach(agents, in.uninstall)
 		if err == nil && !in.named && !in.changed {

@@ -14,7 +14,7 @@ import (
 )
 
 func newLimits() *cobra.Command {
-	show := &cobra.Command{Use: "show", Aliases: []string{"list"}, Short: "List the sources that have sent attacks lately", Args: noArguments()}
+	show := &cobra.Command{Use: "list", Aliases: []string{"show"}, Short: "List the sources that have sent attacks lately", Args: noArguments()}
 	format := addFormat(show)
 	show.RunE = anywhere(func(cmd *cobra.Command, p place, _ []string) error { return showLimits(cmd, p, format.value) })
 
@@ -22,14 +22,14 @@ func newLimits() *cobra.Command {
 	all := reset.Flags().Bool("all", false, "forget every source")
 	reset.RunE = anywhere(func(cmd *cobra.Command, p place, args []string) error {
 		if *all == (len(args) > 0) {
-			return usageError(cmd, "name a source as `airlock limits show` lists it, or give --all")
+			return usageError(cmd, "name a source as `airlock limits list` lists it, or give --all")
 		}
 		var err error
 		forgotten := []string{"every source"}
 		if *all {
 			err = backoff.ResetAll(p.paths.State)
 		} else if forgotten, err = backoff.Reset(p.paths.State, strings.TrimSpace(args[0])); err == nil && len(forgotten) == 0 {
-			err = errors.New("nothing counts against that source\nhint: see `airlock limits show`")
+			err = errors.New("nothing counts against that source\nhint: see `airlock limits list`")
 		}
 		if err == nil {
 			fmt.Fprintf(cmd.OutOrStdout(), "Forgot %s.\n", p.short(strings.Join(forgotten, ", ")))
@@ -37,8 +37,11 @@ func newLimits() *cobra.Command {
 		return err
 	})
 
-	cmd := &cobra.Command{Use: "limits", Short: "Show or lift the blocks on sources that keep sending attacks"}
-	asGroup(cmd, "show or reset")
+	cmd := &cobra.Command{
+		Use: "limits", Short: "Show or lift the blocks on sources that keep sending attacks",
+		Example: "  airlock limits list\n  airlock limits reset docs.example",
+	}
+	asGroup(cmd)
 	cmd.AddCommand(show, reset)
 	return cmd
 }

@@ -17,8 +17,11 @@ import (
 )
 
 func newPins() *cobra.Command {
-	cmd := &cobra.Command{Use: "pins", Short: "Review the definitions that proxied servers have changed"}
-	asGroup(cmd, "list, diff, accept or forget")
+	cmd := &cobra.Command{
+		Use: "pins", Short: "Review the definitions that proxied servers have changed",
+		Example: "  airlock mcp pins list\n  airlock mcp pins diff docs\n  airlock mcp pins accept docs",
+	}
+	asGroup(cmd)
 	list := &cobra.Command{Use: "list", Short: "List the pinned servers, and exit 1 if anything waits", Args: noArguments()}
 	format := addFormat(list)
 	list.RunE = inPlace(func(cmd *cobra.Command, p place, _ []string) error { return listPins(cmd, p, format.value) })

@@ -21,7 +21,8 @@ func newModels() *cobra.Command {
 		Short: "List the models that a review can use",
 		Long: `Ask every provider that is set up for its models, and show which ones a review
 would use. It costs nothing. It exits 2 if a provider fails or none is chosen.`,
-		Args: noArguments(),
+		Example: "  airlock models\n  airlock models --format json",
+		Args:    noArguments(),
 	}
 	format := addFormat(cmd)
 	cmd.RunE = inPlace(func(cmd *cobra.Command, p place, _ []string) error {

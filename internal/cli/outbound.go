@@ -25,7 +25,7 @@ hidden text. It exits 1 if it changed anything, and lists that on standard error
 		Args: needs("no arguments: send the comment to standard input", 0, 0),
 	}
 	cmd.Flags().StringVar(&forge, "forge", "", "where the comment goes: github, gitlab or gitea")
-	cmd.Flags().StringVar(&options.Repo, "repo", "", "the repository that links and images may lead into")
+	cmd.Flags().StringVarP(&options.Repo, "repo", "R", "", "the `OWNER/NAME` that links and images may lead into")
 	cmd.Flags().StringVar(&options.Host, "host", "", "the forge's web address, if it is not the public one")
 	cmd.Flags().StringArrayVar(&options.LinkHosts, "link-host", nil, "a further host that links may lead to; may be repeated")
 	cmd.RunE = inPlace(func(cmd *cobra.Command, p place, _ []string) error {

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
@@ -45,14 +43,7 @@ func addFormat(cmd *cobra.Command) *choice {
 	return addChoice(cmd, "format", "form of the output", "text", "json")
 }
 
-func printJSON[T any](w io.Writer, value T) error {
-	data, err := json.Marshal(value, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Fprintf(w, "%s\n", data)
-	return err
-}
+func printJSON[T any](w io.Writer, value T) error { return report.JSON(w, value) }
 
 func shortened(text string, longest int) string {
 	if letters := []rune(text); len(letters) > longest {

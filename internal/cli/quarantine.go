@@ -34,8 +34,11 @@ func newQuarantine() *cobra.Command {
 		return err
 	})
 
-	cmd := &cobra.Command{Use: "quarantine", Short: "Read or delete the originals of quarantined passages"}
-	asGroup(cmd, "list, show, remove or clear")
+	cmd := &cobra.Command{
+		Use: "quarantine", Short: "Read or delete the originals of quarantined passages",
+		Example: "  airlock quarantine list\n  airlock quarantine show ID\n  airlock quarantine clear --older-than 30d",
+	}
+	asGroup(cmd)
 	cmd.AddCommand(list, clearAll, &cobra.Command{
 		Use: "show ID", Short: "Print an original for a person, with hidden characters written out",
 		Args: needs("one ID, or its first digits", 1, 1), RunE: withOriginals(showOriginal),

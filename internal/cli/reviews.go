@@ -20,14 +20,17 @@ import (
 )
 
 func newReviews() *cobra.Command {
-	cmd := &cobra.Command{Use: "reviews", Short: "List, show or publish finished reviews, and dismiss findings"}
-	asGroup(cmd, "list, show, publish, dismiss or agents")
+	cmd := &cobra.Command{
+		Use: "reviews", Short: "List, show or publish finished reviews, and dismiss findings",
+		Example: "  airlock reviews list\n  airlock reviews show --format sarif\n  airlock reviews publish ID --publish draft",
+	}
+	asGroup(cmd)
 	cmd.AddCommand(newReviewsList(), newReviewsShow(), newReviewsPublish(), newReviewsDismiss(), newReviewsAgents())
 	return cmd
 }
 
 func newReviewsList() *cobra.Command {
-	cmd := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List the stored reviews, the newest first", Args: noArguments()}
+	cmd := &cobra.Command{Use: "list", Short: "List the stored reviews, the newest first", Args: noArguments()}
 	format, most := addFormat(cmd), cmd.Flags().Uint16("limit", 20, "list at most this `many`")
 	cmd.RunE = withReviewer(func(cmd *cobra.Command, r *reviewer.Reviewer, _ []string) error {
 		results, err := r.Recent(cmd.Context(), int(*most))

@@ -64,7 +64,7 @@ func newRoot() *cobra.Command {
 		Long: `airlock screens untrusted text before a model sees it, and checks what the model then does.
 
 To guard an agent, run "airlock install claude". To review a branch, run "airlock review".
-For the review and triage bots, run "airlock setup".
+For the review and triage bots, run "airlock setup". To look around first, run "airlock demo".
 Exit status: 0 nothing to report, 1 findings, 2 could not do the whole job.`,
 		Version:       version(),
 		SilenceErrors: true,
@@ -83,6 +83,7 @@ Exit status: 0 nothing to report, 1 findings, 2 could not do the whole job.`,
 		{"Review code:", []*cobra.Command{newReview(), newTUI(), newGUI(), newReviews(), newAuth(), newModels(), newCache()}},
 		{"Run the bots, and triage issues:", []*cobra.Command{newSetup(), newServe(), newInbox(), newRuns(), newToken(), newTriage(), newDuplicates(), newSearch()}},
 		{"Check text:", []*cobra.Command{newScan(), newOutbound(), newEval()}},
+		{"Try, set up and check airlock:", []*cobra.Command{newDemo(), newDoctor(), newConfig(), newUpdate(), newVersion()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, cmd := range group.commands {
@@ -90,35 +91,14 @@ Exit status: 0 nothing to report, 1 findings, 2 could not do the whole job.`,
 			root.AddCommand(cmd)
 		}
 	}
-	root.AddCommand(newDemo(), newDoctor(), newConfig(), newUpdate(), newVersion(), newSecondOpinion())
+	root.AddCommand(newSecondOpinion())
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
-		asGroup(completion, "bash, zsh, fish or powershell")
+		asGroup(completion)
 	}
+	agree(root)
 	return root
 }
-
-// asGroup makes a mistyped subcommand an error. Cobra would print the help and succeed.
-func asGroup(cmd *cobra.Command, subcommands string) {
-	cmd.Args = needs(subcommands, 0, 0)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
-}
-
-func usageError(cmd *cobra.Command, problem string) error {
-	return fmt.Errorf("%s\nhint: see `%s --help`", problem, cmd.CommandPath())
-}
-
-// needs checks the number of arguments, and names the missing one.
-func needs(what string, fewest, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) < fewest || len(args) > most {
-			return usageError(cmd, fmt.Sprintf("`%s` takes %s", cmd.CommandPath(), what))
-		}
-		return nil
-	}
-}
-
-func noArguments() cobra.PositionalArgs { return needs("no arguments", 0, 0) }
 
 // A place is where a command runs.
 type place struct {
@@ -133,7 +113,10 @@ func here() (place, error) {
 		return place{}, err
 	}
 	folder, err := os.Getwd()
-	return place{paths, folder, config.ProjectRoot(folder)}, err
+	if err != nil {
+		return place{paths: paths}, fmt.Errorf("the current folder is gone or cannot be read: %w\nhint: change to another folder", err)
+	}
+	return place{paths, folder, config.ProjectRoot(folder)}, nil
 }
 
 func (p place) policy() *guard.Policy { return guard.LoadPolicy(p.paths, p.project) }

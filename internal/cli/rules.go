@@ -22,8 +22,11 @@ func newRules() *cobra.Command {
 	format := addFormat(list)
 	list.RunE = anywhere(func(cmd *cobra.Command, p place, _ []string) error { return listRules(cmd, p, format.value) })
 	remove := &cobra.Command{Use: "remove ID", Short: "Take one of your rules out of its file", Args: needs("a rule's ID", 1, 1), RunE: anywhere(removeRule)}
-	cmd := &cobra.Command{Use: "rules", Short: "Try, add and remove your own patterns"}
-	asGroup(cmd, "test, add, list or remove")
+	cmd := &cobra.Command{
+		Use: "rules", Short: "Try, add and remove your own patterns",
+		Example: "  airlock rules list\n  airlock rules remove ID",
+	}
+	asGroup(cmd)
 	cmd.AddCommand(newRulesTest(), newRulesAdd(), list, remove)
 	return cmd
 }

@@ -19,7 +19,7 @@ func newRuns() *cobra.Command {
 		Use:     "runs",
 		Short:   "List what the bots have done, and retry what has failed",
 		Example: "  airlock runs --state failed\n  airlock runs retry ID",
-		Args:    needs("show, retry or no argument", 0, 0),
+		Args:    listsByItself,
 	}
 	var query desk.RunQuery
 	format := addFormat(cmd)
@@ -51,7 +51,7 @@ func newRuns() *cobra.Command {
 }
 
 func addListFlags(cmd *cobra.Command, within *desk.Within, paging *desk.Paging, limit int) {
-	cmd.Flags().StringVarP(&within.Repository, "repo", "R", "", "only those of this `OWNER/REPO`")
+	cmd.Flags().StringVarP(&within.Repository, "repo", "R", "", "only those of this `OWNER/NAME`")
 	cmd.Flags().IntVar(&paging.Limit, "limit", limit, fmt.Sprintf("list at most this `many`, up to %d", desk.MostItems))
 	cmd.Flags().StringVar(&paging.Cursor, "after", "", "list those that follow this `ID`")
 }

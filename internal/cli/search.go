@@ -19,7 +19,7 @@ func newSearch() *cobra.Command {
 		Example: "  airlock search --repo acme/widgets upload times out",
 		Args:    needs("some words", 1, 1000),
 	}
-	format, name := addFormat(cmd), cmd.Flags().StringP("repo", "R", "", "a URL or `OWNER/REPO`; by default the clone's")
+	format, name := addFormat(cmd), cmd.Flags().StringP("repo", "R", "", "a URL or `OWNER/NAME`; by default the clone's")
 	most := cmd.Flags().Int("limit", 10, "list at most this `many`, up to 200")
 	cmd.RunE = withBots(func() botUse { return forCache }, func(cmd *cobra.Command, p place, b *bots, words []string) error {
 		if *most < 1 || *most > desk.MostItems {

@@ -24,8 +24,9 @@ func newSetup() *cobra.Command {
 		Short: "Connect the bots to GitHub, GitLab or Gitea",
 		Long: `Get the bots' credentials, save them in serve.env beside your settings, and make the webhooks.
 It ends with a preview of ten recent issues, which posts nothing. It is safe to run again.`,
+		Example: "  airlock setup github\n  airlock setup gitea --forge git.example --repo acme/widgets --poll",
 	}
-	asGroup(cmd, "github, gitlab or gitea")
+	asGroup(cmd)
 	gitea := newTokenSetup(config.Gitea, "Gitea or Forgejo", "read:user, write:repository and write:issue", "write access")
 	gitea.Aliases = []string{"forgejo"}
 	cmd.AddCommand(newAppSetup(), newTokenSetup(config.GitLab, "GitLab", "api", "the Developer role"), gitea)
@@ -54,7 +55,7 @@ func setupCommand(kind config.ForgeKind, connect func(*setupRun) (*access.Forge,
 	flags.StringVar(&r.forge, "forge", "", "the instance: a `HOST`, a URL or the NAME of a [forge.NAME]")
 	flags.StringVar(&r.serverURL, "url", "", "the `ADDRESS` at which the forge can reach airlock serve")
 	flags.BoolVar(&r.poll, "poll", false, "there is no such address: the server will ask the forge for news")
-	flags.StringSliceVar(&r.repos, "repo", nil, "a repository to set up, as `OWNER/NAME`; the first is previewed")
+	flags.StringSliceVarP(&r.repos, "repo", "R", nil, "a repository to set up, as `OWNER/NAME`; the first is previewed")
 	flags.StringVar(&r.envFile, "env-file", "", "the `FILE` for the secrets, in place of serve.env")
 	flags.BoolVar(&r.noPreview, "no-preview", false, "leave out the preview, which uses your model if you have one")
 	cmd.RunE = inPlace(func(cmd *cobra.Command, p place, _ []string) error {

@@ -18,10 +18,11 @@ func newStats() *cobra.Command {
 	var since moment
 	_ = since.Set("30d") // it is valid
 	cmd := &cobra.Command{
-		Use:   "stats",
-		Short: "Sum up the journal: counts, sources, a trend, false alarms and advice",
-		Long:  "Sum up the journal. The output holds none of the flagged text, so an agent may read it.",
-		Args:  noArguments(),
+		Use:     "stats",
+		Short:   "Sum up the journal: counts, sources, a trend, false alarms and advice",
+		Long:    "Sum up the journal. The output holds none of the flagged text, so an agent may read it.",
+		Example: "  airlock stats\n  airlock stats --project --since 7d",
+		Args:    noArguments(),
 	}
 	cmd.Flags().Var(&since, "since", sinceUsage)
 	cmd.Flags().BoolVar(&query.ProjectOnly, "project", false, "only this project")

@@ -22,7 +22,8 @@ A confirmed passage is of high severity from then on, wherever it appears. A
 dismissed one raises no alarm. Without a terminal, this is "threats list".
 
 Questions of the flow gate are not among them: see "airlock explain".`,
-		Args: needs("list, confirm, dismiss or undo", 0, 0),
+		Example: "  airlock threats\n  airlock threats list --since 7d\n  airlock threats dismiss ID",
+		Args:    needs("list, confirm, dismiss or undo", 0, 0),
 		RunE: anywhere(func(cmd *cobra.Command, p place, _ []string) error {
 			if !isTerminal(cmd.InOrStdin()) || !isTerminal(cmd.OutOrStdout()) {
 				return (&threatListing{}).run(cmd, p, "text")

@@ -17,8 +17,11 @@ import (
 )
 
 func newToken() *cobra.Command {
-	cmd := &cobra.Command{Use: "token", Short: "Give scripts keys for the server's API, or sign in to its dashboard"}
-	asGroup(cmd, "create, list, revoke or link")
+	cmd := &cobra.Command{
+		Use: "token", Short: "Give scripts keys for the server's API, or sign in to its dashboard",
+		Example: "  airlock token link\n  airlock token create ci --repo acme/widgets\n  airlock token revoke ID",
+	}
+	asGroup(cmd)
 	addEnvFile(cmd)
 	cmd.AddCommand(newTokenCreate(), newTokenList(), newTokenRevoke(), newTokenLink())
 	return cmd
@@ -32,7 +35,7 @@ func newTokenCreate() *cobra.Command {
 		Args:    needs("a name that says what the key is for", 1, 1),
 	}
 	key := store.Credential{Kind: store.Key}
-	names, days := cmd.Flags().StringSliceP("repo", "R", nil, "let it see this `OWNER/REPO`; may be repeated"), cmd.Flags().Uint16("days", 0, "let it expire after this `many` days")
+	names, days := cmd.Flags().StringSliceP("repo", "R", nil, "let it see this `OWNER/NAME`; may be repeated"), cmd.Flags().Uint16("days", 0, "let it expire after this `many` days")
 	isForAll := cmd.Flags().Bool("all", false, "let it see every repository, also those added later")
 	cmd.Flags().BoolVar(&key.Metrics, "metrics", false, "let it read /metrics")
 	cmd.MarkFlagsMutuallyExclusive("repo", "all")
@@ -59,7 +62,7 @@ func newTokenCreate() *cobra.Command {
 }
 
 func newTokenList() *cobra.Command {
-	cmd := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List the keys and people's sessions, without their secrets", Args: noArguments()}
+	cmd := &cobra.Command{Use: "list", Short: "List the keys and people's sessions, without their secrets", Args: noArguments()}
 	format := addFormat(cmd)
 	cmd.RunE = withDesk(func(cmd *cobra.Command, b *bots, _ desk.Desk, _ []string) error {
 		keys, err := b.Store.Credentials(cmd.Context(), store.Key)

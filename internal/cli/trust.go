@@ -17,8 +17,9 @@ func newTrust() *cobra.Command {
 		Short: "Let a project's " + config.ProjectFile + " loosen your settings",
 		Long: `A project's own settings can only tighten yours until you trust them.
 Trust is for the file's exact content: any change to it takes the trust away.`,
-		Args: needs("the path of a project's "+config.ProjectFile, 1, 1),
-		RunE: inPlace(trust),
+		Example: "  airlock trust .airlock.toml",
+		Args:    needs("the path of a project's "+config.ProjectFile, 1, 1),
+		RunE:    inPlace(trust),
 	}
 }
 

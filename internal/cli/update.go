@@ -21,7 +21,8 @@ func newUpdate() *cobra.Command {
 		Long: `Replace airlock and airlock-hook with the latest release at update.url. Settings,
 rules and records stay as they are. The checksum comes from that same address: it
 shows that the download is whole, not who made it.`,
-		Args: noArguments(),
+		Example: "  airlock update --check\n  airlock update",
+		Args:    noArguments(),
 	}
 	cmd.Flags().BoolVar(&checkOnly, "check", false, "change nothing, and exit 1 if there is a newer release")
 	cmd.Flags().BoolVar(&force, "force", false, "replace a development build too")

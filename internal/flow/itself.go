@@ -116,7 +116,7 @@ func OnlyReads(args []string) bool {
 		return isSwitchedOn(args, "--check")
 	}
 	return is("scan", "explain", "outbound", "models", "version", "help", "completion", "-h", "--version", "audit", "stats", "config show", "config validate",
-		"allow list", "auth status", "cache ls", "reviews list", "quarantine list", "limits show", "rules test", "rules list", "mcp pins list")
+		"allow list", "auth status", "cache list", "cache ls", "reviews list", "quarantine list", "limits list", "limits show", "rules test", "rules list", "mcp pins list")
 }
 
 // isSwitchedOn reports whether a switch is sure to count: it is no option's value, and nothing can take it back.
