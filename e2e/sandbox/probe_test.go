@@ -27,6 +27,7 @@ type probeInput struct {
 }
 
 // serveProbe is an MCP server that tries whatever it is told to.
+//
 //nolint:unparam // The probes share one type.
 func serveProbe([]string) error {
 	server := mcp.NewServer(&mcp.Implementation{Name: "probe"}, nil)

@@ -31,7 +31,7 @@ func runClaudeDoctor(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer os.RemoveAll(folder)
+	defer func() { _ = os.RemoveAll(folder) }()
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	cmd := command(ctx, "claude", "doctor")

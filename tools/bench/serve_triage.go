@@ -48,11 +48,12 @@ func timeTriages(s *server, f *fakeForge, count int) (timed []timedTriage, _ err
 			return nil, err
 		}
 		line, err := s.await("run ")
-		if err != nil {
+		switch {
+		case err != nil:
 			return nil, err
-		} else if line.Message != "run done" || strings.Contains(line.Reason, "Incomplete") {
+		case line.Message != "run done" || strings.Contains(line.Reason, "Incomplete"):
 			return nil, fmt.Errorf("%s: %s", line.Message, line.Reason)
-		} else if line.Number != ref.Number {
+		case line.Number != ref.Number:
 			return nil, fmt.Errorf("the server did other work while issue %d was timed", ref.Number)
 		}
 		timed = append(timed, timedTriage{ref.Number, original, time.Since(started)})
