@@ -129,7 +129,7 @@ func (l lookout) found(ctx context.Context, event webhook.Event) error {
 
 func (l lookout) findIssues(ctx context.Context) error {
 	keeps := sync.OnceValues(func() (bool, error) { return l.keepsIndex(ctx, l.site) })
-	return unlessSwitchedOff(l.client.Issues(ctx, l.Path, l.since, func(issues []forge.Issue) error {
+	err := unlessSwitchedOff(l.client.Issues(ctx, l.Path, l.since, func(issues []forge.Issue) error {
 		for _, issue := range issues {
 			keeps, err := keeps()
 			if err == nil {
@@ -144,6 +144,12 @@ func (l lookout) findIssues(ctx context.Context) error {
 		}
 		return nil
 	}))
+	if errors.Is(err, forge.ErrForbidden) {
+		if needsIssues, unknown := keeps(); unknown == nil && !needsIssues {
+			return nil // a token for reviews alone
+		}
+	}
+	return err
 }
 
 // unlessSwitchedOff is for the lists of a repository that exists: it may have no issues or no requests at all. GitLab then answers 403.

@@ -35,11 +35,12 @@ func newSearch() *cobra.Command {
 			return err
 		}
 		isWhole, err := refreshIndex(cmd, visit, true)
-		if err == nil {
-			err = visit.SyncRequests(cmd.Context())
-		}
 		if err != nil {
 			return err
+		}
+		if err := visit.SyncRequests(cmd.Context()); err != nil {
+			printProblem(cmd.ErrOrStderr(), fmt.Errorf("pull requests may be missing: %w", err))
+			isWhole = false
 		}
 		hits, err := visit.Knowledge().Search(cmd.Context(), strings.Join(words, " "), *most)
 		if err == nil {

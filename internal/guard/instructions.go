@@ -26,10 +26,12 @@ func (r *review) screenInstructions() {
 			r.session.Forget(session.Fact{Kind: session.Loaded, Value: waiting})
 		}
 	}
+	seen, read := map[string]bool{}, 0
 	for i := 0; i < len(files); i++ {
-		if slices.Contains(files[:i], files[i]) {
+		if seen[files[i]] {
 			continue
 		}
+		seen[files[i]] = true
 		text, err := textfile.Read(files[i], screen.MaxSize)
 		if errors.Is(err, textfile.ErrTooLarge) {
 			r.tellUserOnce("airlock did not screen " + shortened(r.relative(files[i])) + ", because it is over 64 MiB. Make it smaller.")
@@ -38,7 +40,9 @@ func (r *review) screenInstructions() {
 			continue // the agent cannot load it either
 		}
 		r.screenInstructionFile(files[i], text)
-		if strings.EqualFold(filepath.Ext(files[i]), ".md") && !r.isUnheard() && len(files) < mostFiles {
+		if read++; read > mostFiles {
+			r.tellUserOnce("airlock did not screen what the instruction files import, because there are over 512 of them. Load fewer.")
+		} else if strings.EqualFold(filepath.Ext(files[i]), ".md") && !r.isUnheard() {
 			for _, imported := range Mentions(text) {
 				files = append(files, r.Paths.Expand(imported, filepath.Dir(files[i])))
 			}

@@ -322,7 +322,7 @@ func TestADamagedStoreCostsOnlyTheHistory(t *testing.T) {
 	if err != nil || result.Status != review.Findings || len(u.warnings) != 1 {
 		t.Fatalf("got %s, %v and warnings %v", result.Status, err, u.warnings)
 	}
-	wantIn(t, u.warnings[0].Error(), "not stored", path)
+	wantIn(t, u.warnings[0].Error(), "not stored", u.paths.State, "airlock.db is damaged")
 	if content, _ := os.ReadFile(path); string(content) != damage {
 		t.Error("the file was overwritten")
 	}

@@ -109,3 +109,13 @@ func TestATokenThatMayNotListIssuesIsAFault(t *testing.T) {
 		})
 	}
 }
+
+func TestATokenForReviewsAloneNeedNotListIssues(t *testing.T) {
+	t.Parallel()
+	w := servertest.Start(t, servertest.Setup{Settings: eager + "\n[triage]\nautonomy = 'off'", Poll: true, Before: func(w *servertest.World) {
+		w.Forge.Fail(forgetest.Fault{PathContains: "/issues", Status: http.StatusForbidden, Message: "insufficient_scope", Times: 1000})
+	}})
+	if nextCatchUp(t, w); strings.Contains(w.Log(), "catching up failed") {
+		t.Error(w.Log())
+	}
+}

@@ -89,12 +89,13 @@ func (r *record) findingsOf(result *review.Result) []Finding {
 	return forge.Each(findings, r.decided)
 }
 
-// isAccepted lets auto_accept speak only until the person has, and not for a finding that could not be verified.
+// isAccepted lets auto_accept speak only until the person has, and not for a finding that was not verified.
 func (r *record) isAccepted(f review.Finding) bool {
 	if said, ok := r.verdicts[f.ID]; ok {
 		return said.Accepted
 	}
-	return r.Handling.AutoAccept != 0 && f.Severity >= r.Handling.AutoAccept && !f.Unverified
+	isVerified := r.NoRules == nil && r.Rules.Verify && f.Path != "" && !f.Unverified
+	return r.Handling.AutoAccept != 0 && f.Severity >= r.Handling.AutoAccept && isVerified
 }
 
 func (r *record) decided(reported review.Finding) Finding {

@@ -18,6 +18,22 @@ func TestAutoAcceptYieldsToThePerson(t *testing.T) {
 	p.wantDecisions("undecided", "undecided")
 }
 
+func TestAutoAcceptNeedsVerification(t *testing.T) {
+	p := start(t, setup{Settings: "[review]\nauto_accept = 'major'\nverify = false\n"})
+	p.twoFindings()
+	p.wantDecisions("undecided", "undecided")
+}
+
+func TestABodyCannotSwallowTheRestOfATemplate(t *testing.T) {
+	p := start(t, setup{Settings: "[review]\ncomment_template = '{body} Ask the **team**.'\n"})
+	major, _ := p.twoFindings()
+	p.must(p.Edit(p.ctx, p.ID, major, workbench.Wording{Title: "A fault", Body: "```go\nopen"}))
+	p.decide(major, workbench.Accepted)
+	if body := got(p.Preview(p.ctx, p.ID, workbench.Draft)).Posts[1].Body; !strings.Contains(body, "open\n```\n") || !strings.Contains(body, "Ask the **team**.\n\n") {
+		t.Errorf("got %q", body)
+	}
+}
+
 func TestAProjectHasItsOwnHandling(t *testing.T) {
 	p := start(t, setup{Settings: `[review]
 fail_on = "major"

@@ -21,6 +21,8 @@ type Tool struct {
 	Path, Text string
 	// Old names the text that an edit takes out, Line where a read starts, and Folder where a command runs.
 	Old, Line, Folder string
+	// MayLackText is set for a tool that can be called only to wait.
+	MayLackText bool
 }
 
 // SetCall gives an event its call. The zero Tool is one that is not known, such as an MCP server's.
@@ -33,7 +35,7 @@ func (f *Fields) SetCall(e *guard.Event, tool Tool, paths config.Paths) {
 	switch tool.Kind {
 	case flow.Shell, flow.PowerShell:
 		call.Command = f.field(tool.Text)
-		e.LacksCommand = !slices.ContainsFunc(f.Input.Strings, func(s jsonstrings.String) bool {
+		e.LacksCommand = !tool.MayLackText && !slices.ContainsFunc(f.Input.Strings, func(s jsonstrings.String) bool {
 			return s.Depth == 1 && s.Key == tool.Text && !s.IsKey
 		})
 	case flow.Patch:

@@ -27,7 +27,7 @@ func (p *payload) tool() adapter.Tool {
 	case "powershell":
 		return adapter.Tool{Kind: flow.PowerShell, Text: "command"}
 	case "write_bash", "write_powershell":
-		return adapter.Tool{Kind: adapter.LocalShell(), Text: "input"}
+		return adapter.Tool{Kind: adapter.LocalShell(), Text: "input", MayLackText: true}
 	case "view", "Read":
 		return adapter.Tool{Kind: flow.ReadFile, Path: "path"}
 	case "grep", "rg", "glob", "Grep", "Glob":

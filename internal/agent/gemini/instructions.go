@@ -15,11 +15,14 @@ import (
 // instructionFiles leaves out those of a subfolder, which come inside the result of reading a file there.
 func instructionFiles(e *guard.Event, paths config.Paths) []string {
 	user := filepath.Join(adapter.UserFolder(paths, "GEMINI_CLI_HOME", ""), ".gemini")
-	names := []string{"GEMINI.md"}
+	var names []string
 	for _, settings := range slices.Concat(adapter.In(user, "settings.json"), adapter.Upwards(e.Folder, e.Project, ".gemini/settings.json")) {
 		names = append(names, contextFileNames(settings)...)
 	}
-	return slices.Concat(adapter.In(user, names...), adapter.Upwards(e.Folder, e.Project, names...))
+	named := func(names ...string) []string {
+		return slices.Concat(adapter.In(user, names...), adapter.Upwards(e.Folder, e.Project, names...))
+	}
+	return slices.Concat(named("GEMINI.md"), named(names...))
 }
 
 // contextFileNames reads context.fileName, a name or a list. It parses only that value, since the file may have comments.

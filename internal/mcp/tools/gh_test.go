@@ -107,16 +107,17 @@ func TestGHObeysTheBlocklistWhereNoArgumentIsAnAddress(t *testing.T) {
 	u.must(exec.Command("git", "-C", u.server.Folder, "remote", "add", "origin", "git@github.com:Evil/x.git").Run())
 	const blocked, byID, run = "on the blocklist", "an ID does not tell", "gh-was-run"
 	for line, want := range map[string]string{
-		"issue list":                      blocked,
-		"issue list --search repo:good/x": blocked,
-		"repo view":                       blocked,
-		"api repos/{owner}/{repo}/issues": blocked,
-		"issue list -R good/x":            run,
-		"repo view good/x":                run,
-		"search issues crash":             run,
-		"api user/repos":                  run,
-		"api repositories/12/readme":      byID,
-		"api /user/12":                    byID,
+		"issue list": blocked,
+		"pr view https://github.com/good/x/pull/1": run,
+		"issue list --search repo:good/x":          blocked,
+		"repo view":                                blocked,
+		"api repos/{owner}/{repo}/issues":          blocked,
+		"issue list -R good/x":                     run,
+		"repo view good/x":                         run,
+		"search issues crash":                      run,
+		"api user/repos":                           run,
+		"api repositories/12/readme":               byID,
+		"api /user/12":                             byID,
 
 		`api graphql -f query={node(id:"R_1"){id}}`:                                            byID,
 		`api graphql -f query={user(login:"\u0065vil"){bio}}`:                                  byID,

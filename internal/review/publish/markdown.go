@@ -59,7 +59,7 @@ func (p *Publisher) inlineBody(f review.Finding, onAllItsLines bool) outbound.Te
 		body.add(f.Body)
 	} else {
 		body.add(p.Template.Fill(config.Parts{
-			Severity: f.Severity.String(), Agent: plain(f.Agent), Title: plain(f.Title), Body: f.Body, File: code(f.Path), Line: f.Line,
+			Severity: f.Severity.String(), Agent: plain(f.Agent), Title: plain(f.Title), Body: p.closed(f.Body), File: code(f.Path), Line: f.Line,
 		}))
 	}
 	// A suggestion replaces the lines that are commented on, so they must be exactly those it was written for.
@@ -76,6 +76,16 @@ func (p *Publisher) inlineBody(f review.Finding, onAllItsLines bool) outbound.Te
 	}
 	body.add("<sub>" + footer + p.curation.partIn(f) + " Resolve the thread to dismiss it.</sub>")
 	return body.text().WithMarker(findingMarker(f))
+}
+
+// closed returns Markdown that cannot swallow what a template puts after it.
+func (p *Publisher) closed(markdown string) string {
+	clean, _ := p.Filter.Clean(markdown)
+	text := strings.TrimRight(clean.String(), "\n")
+	if strings.HasSuffix(text, "```") || strings.HasSuffix(text, "~~~") {
+		text += "\n"
+	}
+	return text
 }
 
 func summaryTitle(head string) string { return "### airlock review of " + review.Short(head) + ": " }

@@ -3,8 +3,10 @@ package allowed
 import (
 	"net/url"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Addresses returns the web addresses of the owners and repositories that a query names, for a blocklist.
@@ -68,6 +70,11 @@ func (q Query) Addresses(host string, implied []string) []string {
 	return slices.Compact(addresses)
 }
 
+// byURL matches only what gh is sure to take for an address, and not for the name of a branch.
+var byURL = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^https://[\w.-]+/[\w.-]+/[\w.-]+/(pull|issues)/\d+$`)
+})
+
 // ImpliesRepository reports whether gh would take a repository from GH_REPO or the checkout.
 func (q Query) ImpliesRepository() bool {
 	has := func(is func(arg string) bool) bool { return slices.ContainsFunc(q.Args[1:], is) }
@@ -80,6 +87,11 @@ func (q Query) ImpliesRepository() bool {
 		return false
 	case "repo":
 		return q.Args[1] != "list" && !slices.ContainsFunc(q.Args[2:], func(arg string) bool { return arg != "" && arg[0] != '-' })
+	case "pr", "issue":
+		operands := slices.DeleteFunc(slices.Clone(q.Args[2:]), func(arg string) bool { return strings.HasPrefix(arg, "-") })
+		if len(operands) == 1 && byURL().MatchString(operands[0]) {
+			return false
+		}
 	}
 	return !has(func(arg string) bool { return strings.HasPrefix(arg, "--repo=") && arg != "--repo=" })
 }
