@@ -81,7 +81,7 @@ func (p *Publisher) inlineBody(f review.Finding, onAllItsLines bool) outbound.Te
 // closed returns Markdown that cannot swallow what a template puts after it.
 func (p *Publisher) closed(markdown string) string {
 	clean, _ := p.Filter.Clean(markdown)
-	text := strings.TrimRight(clean.String(), "\n")
+	text := outbound.Join(clean).String()
 	if strings.HasSuffix(text, "```") || strings.HasSuffix(text, "~~~") {
 		text += "\n"
 	}
