@@ -65,10 +65,11 @@ func (r *Repository) Search(ctx context.Context, query string, most int) ([]Hit,
 	if err != nil {
 		return nil, err
 	}
-	hits, err := r.searchRequests(ctx, query, most)
+	requests, err := r.searchRequests(ctx, query, most)
 	if err != nil {
 		return nil, err
 	}
+	hits := append([]Hit{}, requests...)
 	for _, issue := range issues {
 		text, _ := excerpt(issue.Body, query)
 		hits = append(hits, Hit{Kind: Issue, Number: issue.Number, Title: issue.Title, Excerpt: text, Open: issue.Open, Score: issue.Score})

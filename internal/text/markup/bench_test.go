@@ -3,6 +3,8 @@ package markup
 import (
 	"fmt"
 	"runtime"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -60,6 +62,9 @@ func readers() []struct {
 }
 
 func TestFloodsTakeLittleMemory(t *testing.T) {
+	if build, ok := debug.ReadBuildInfo(); ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("the race detector makes small allocations larger")
+	}
 	const size, fixedTables = 1 << 18, 1 << 18
 	for _, f := range floods() {
 		text := f.text(size) + `">`
