@@ -60,6 +60,9 @@ func signIn(b *browser.Browser, gitea *rig.Gitea, user rig.GiteaUser, path strin
 	b.Problems() // Gitea's own
 }
 
+// anActionIsApplied is not yet true while one is "to be applied".
+const anActionIsApplied = `[...document.querySelectorAll(".action .badge")].some((badge) => badge.textContent.trim() === "applied")`
+
 func TestTheDashboard(t *testing.T) {
 	t.Parallel()
 	gitea := rig.StartGitea(t)
@@ -105,7 +108,7 @@ func TestTheDashboard(t *testing.T) {
 	b.WaitText("Add labels")
 	before := browser.Eval[int](b, `[...document.querySelectorAll("[data-item]")].findIndex((item) => item.closest(".case").textContent.includes("widgets#2"))`)
 	b.Press(strings.Repeat("j", before+1) + "a")
-	b.WaitText("applied")
+	b.Wait(anActionIsApplied)
 	b.Press("e")
 	b.Fill(".current textarea", "This repeats #1.")
 	b.Submit()

@@ -84,7 +84,7 @@ func (d demoTour) tourDashboard() {
 	d.visit("inbox", "/inbox", "injection suspected")
 	label := d.Text(".action b + code")
 	d.Click(".action:has(b + code) .decide .primary")
-	d.WaitText("applied")
+	d.Wait(anActionIsApplied)
 	d.follow(".case:has([data-done]) > header a[target]")
 	d.stop("forge", "on the demo's forge")
 	if badges := d.Text(".heading"); !strings.Contains(badges, label) {

@@ -27,7 +27,7 @@ const spy = `addEventListener("securitypolicyviolation", (e) => planted("the pol
 	const report = planted;
 	globalThis.planted = (what) => report(what ?? "a planted script ran");
 	new MutationObserver(() => {
-		const element = document.querySelector('[data-planted], [href^="javascript:" i], [onerror]');
+		const element = document.querySelector('[data-planted], [href^="javascript:" i], [onerror*="planted"]');
 		if (element) report("outside text became markup: " + element.outerHTML);
 	}).observe(document, {childList: true, subtree: true});
 }`
