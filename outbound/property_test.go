@@ -119,6 +119,7 @@ func FuzzClean(f *testing.F) {
 	for i := range all {
 		f.Add(strings.Join(all[i:min(i+5, len(all))], ""), uint8(i))
 	}
+	f.Add("http://doCs.eXAmplE", uint8(2))
 	f.Fuzz(func(t *testing.T, text string, forge uint8) {
 		checkClean(t, filters[int(forge)%len(filters)], text)
 	})
