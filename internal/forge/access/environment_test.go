@@ -94,7 +94,7 @@ func TestUpdateLosesNothing(t *testing.T) {
 // checkEditing holds for any text: setting one variable in a readable file changes no other.
 func checkEditing(t rapid.TB, text string) {
 	entries, badLine := parseEntries(text)
-	if badLine > strings.Count(text, "\n")+1 {
+	if badLine > strings.Count(text, "\n")+strings.Count(text, "\r")-strings.Count(text, "\r\n")+1 {
 		t.Fatalf("there is no line %d", badLine)
 	}
 	file := &EnvFile{entries: entries}
@@ -114,5 +114,6 @@ func TestEditingChangesOneVariable(t *testing.T) {
 
 func FuzzEnvFile(f *testing.F) {
 	f.Add("# c\r\nA=\"1\n2\"\nexport B = '$A' # d")
+	f.Add("#00\r0")
 	f.Fuzz(func(t *testing.T, text string) { checkEditing(t, text) })
 }
