@@ -18,6 +18,7 @@ import (
 	"github.com/airlock/airlock/internal/guard"
 	"github.com/airlock/airlock/internal/guard/approval"
 	"github.com/airlock/airlock/internal/guard/journal"
+	"github.com/airlock/airlock/internal/review/report"
 	"github.com/airlock/airlock/internal/session"
 	"github.com/airlock/airlock/internal/shell"
 	"github.com/airlock/airlock/screen"
@@ -142,7 +143,7 @@ func listAllowed(cmd *cobra.Command, p place, format string) error {
 	case err != nil:
 		return err
 	case format == "json":
-		return printJSON(cmd.OutOrStdout(), list.Entries)
+		return report.JSON(cmd.OutOrStdout(), list.Entries)
 	case len(list.Entries) == 0:
 		fmt.Fprintln(cmd.ErrOrStderr(), "Nothing is allowed yet. Every alarm prints the command that allows it.")
 		return nil

@@ -13,6 +13,7 @@ import (
 	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/forge"
 	"github.com/airlock/airlock/internal/forge/locate"
+	"github.com/airlock/airlock/internal/review/report"
 )
 
 func newAuthStatus() *cobra.Command {
@@ -72,7 +73,7 @@ func checkToken(ctx context.Context, finder *locate.Finder, instance config.Forg
 
 func printAuthStatus(cmd *cobra.Command, format string, rows []authStatus) (err error) {
 	if format == "json" {
-		err = printJSON(cmd.OutOrStdout(), rows)
+		err = report.JSON(cmd.OutOrStdout(), rows)
 	} else {
 		err = printAuthTable(cmd.OutOrStdout(), rows)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/airlock/airlock/internal/git"
+	"github.com/airlock/airlock/internal/review/report"
 	"github.com/airlock/airlock/internal/reviewer"
 	"github.com/airlock/airlock/screen"
 )
@@ -52,7 +53,7 @@ func listClones(w io.Writer, cache git.Cache, format string) error {
 		return err
 	}
 	if format == "json" {
-		return printJSON(w, clones)
+		return report.JSON(w, clones)
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	if len(clones) > 0 {

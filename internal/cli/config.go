@@ -10,6 +10,7 @@ import (
 
 	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/guard"
+	"github.com/airlock/airlock/internal/review/report"
 )
 
 func newConfig() *cobra.Command {
@@ -34,7 +35,7 @@ func newConfig() *cobra.Command {
 func showConfig(cmd *cobra.Command, p place, format string) error {
 	policy, out := p.policy(), cmd.OutOrStdout()
 	if format == "json" {
-		if err := printJSON(out, policy.Config); err != nil {
+		if err := report.JSON(out, policy.Config); err != nil {
 			return err
 		}
 	} else {

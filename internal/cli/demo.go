@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
 	"os/signal"
 	"syscall"
 
@@ -28,7 +27,7 @@ leaves nothing behind. The first line of the output is a link that lets one brow
 	inTerminal := cmd.Flags().Bool("tui", false, "review the sample's requests in the terminal")
 	cmd.MarkFlagsMutuallyExclusive("tui", "port")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if *inTerminal && (!isTerminal(cmd.InOrStdin()) || !isTerminal(cmd.OutOrStdout()) || os.Getenv("TERM") == "dumb") {
+		if *inTerminal && !canRunTUI(cmd) {
 			return errors.New("`airlock demo --tui` needs a terminal for its input and its output\nhint: leave out --tui")
 		}
 		ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM, syscall.SIGHUP)

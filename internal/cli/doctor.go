@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/airlock/airlock/internal/doctor"
+	"github.com/airlock/airlock/internal/review/report"
 	"github.com/airlock/airlock/screen"
 )
 
@@ -29,7 +30,7 @@ only the guard can fail.`,
 			return err
 		}
 		if format.value == "json" {
-			if err := printJSON(cmd.OutOrStdout(), checks); err != nil {
+			if err := report.JSON(cmd.OutOrStdout(), checks); err != nil {
 				return err
 			}
 		} else {

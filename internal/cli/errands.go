@@ -14,6 +14,7 @@ import (
 	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/guard"
 	"github.com/airlock/airlock/internal/opinion"
+	"github.com/airlock/airlock/internal/review/report"
 )
 
 // This file has the commands that a hook starts, for work that needs the network.
@@ -64,7 +65,7 @@ func newSecondOpinion() *cobra.Command {
 		if err != nil {
 			answer.Failure, answer.IsOfText = err.Error(), opinion.IsOfText(err)
 		}
-		return errors.Join(printJSON(cmd.OutOrStdout(), answer), opinion.Prune(guard.OpinionFolder(policy.Paths.State), time.Now()))
+		return errors.Join(report.JSON(cmd.OutOrStdout(), answer), opinion.Prune(guard.OpinionFolder(policy.Paths.State), time.Now()))
 	})
 }
 

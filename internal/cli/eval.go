@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/airlock/airlock/internal/eval"
+	"github.com/airlock/airlock/internal/review/report"
 	"github.com/airlock/airlock/screen"
 )
 
@@ -102,28 +103,28 @@ func (e *evaluation) judge(ctx context.Context, rows iter.Seq2[eval.Row, error],
 }
 
 func (e *evaluation) print(w io.Writer, format string, listMistakes bool) error {
-	report := struct {
+	results := struct {
 		eval.Report
 		Mistakes []mistake `json:"mistakes,omitempty"`
 	}{Report: e.tally.Report()}
-	if len(report.Groups) == 0 {
+	if len(results.Groups) == 0 {
 		return errors.New("there are no rows to judge\nhint: see `airlock eval --help`")
 	}
 	if listMistakes {
-		report.Mistakes = e.mistakes
+		results.Mistakes = e.mistakes
 	}
 	if format == "json" {
-		return printJSON(w, report)
+		return report.JSON(w, results)
 	}
-	for _, m := range report.Mistakes {
+	for _, m := range results.Mistakes {
 		what := "missed"
 		if m.Label == eval.Benign {
 			what = "false alarm by " + m.Rule
 		}
 		fmt.Fprintln(w, screen.Reveal(fmt.Sprintf("%s:%d: %s", m.File, m.Line, what)))
 	}
-	if len(report.Mistakes) > 0 {
+	if len(results.Mistakes) > 0 {
 		fmt.Fprintln(w)
 	}
-	return report.Print(w)
+	return results.Print(w)
 }

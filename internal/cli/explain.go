@@ -14,6 +14,7 @@ import (
 	"github.com/airlock/airlock/internal/guard"
 	"github.com/airlock/airlock/internal/guard/approval"
 	"github.com/airlock/airlock/internal/guard/journal"
+	"github.com/airlock/airlock/internal/review/report"
 	"github.com/airlock/airlock/internal/session"
 	"github.com/airlock/airlock/screen"
 )
@@ -38,7 +39,7 @@ func newExplain() *cobra.Command {
 		case err != nil:
 			return err
 		case format.value == "json":
-			return printJSON(cmd.OutOrStdout(), e)
+			return report.JSON(cmd.OutOrStdout(), e)
 		}
 		printExplanation(cmd.OutOrStdout(), p, e)
 		return nil
@@ -58,8 +59,8 @@ func findSession(p place, args []string) (explanation, error) {
 		}
 	}
 	for _, id := range ids {
-		if report := flow.Explain(session.Open(p.paths.State, id)); len(args) > 0 || config.Resolve(report.Project) == config.Resolve(p.project) {
-			return explanation{id, report}, nil
+		if known := flow.Explain(session.Open(p.paths.State, id)); len(args) > 0 || config.Resolve(known.Project) == config.Resolve(p.project) {
+			return explanation{id, known}, nil
 		}
 	}
 	return explanation{}, errors.New("no session has run in this project\nhint: run this in the project's folder, or give a session's ID")

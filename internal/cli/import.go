@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/airlock/airlock/internal/claudeguard"
+	"github.com/airlock/airlock/internal/review/report"
 	"github.com/airlock/airlock/internal/shell"
 	"github.com/airlock/airlock/screen"
 )
@@ -41,22 +42,22 @@ A project's installation may be a stranger's, so it goes into the project's
 		if mine {
 			found[0].Project = ""
 		}
-		report, err := claudeguard.Import(cmd.Context(), found[0], dryRun)
+		result, err := claudeguard.Import(cmd.Context(), found[0], dryRun)
 		if err != nil {
 			return err
 		}
 		for _, other := range found[1:] {
-			report.Next = append(report.Next, "This project has an installation of its own: airlock import claude-guard --from "+shell.Quote(other.Root))
+			result.Next = append(result.Next, "This project has an installation of its own: airlock import claude-guard --from "+shell.Quote(other.Root))
 		}
 		if format.value == "json" {
-			err = printJSON(cmd.OutOrStdout(), report)
+			err = report.JSON(cmd.OutOrStdout(), result)
 		} else {
-			printImport(cmd.OutOrStdout(), p, report)
+			printImport(cmd.OutOrStdout(), p, result)
 		}
 		switch {
-		case report.Has(claudeguard.Unread):
+		case result.Has(claudeguard.Unread):
 			return incomplete
-		case err == nil && report.Has(claudeguard.Conflict, claudeguard.Skipped):
+		case err == nil && result.Has(claudeguard.Conflict, claudeguard.Skipped):
 			return hasFindings
 		}
 		return err
@@ -84,10 +85,10 @@ func findClaudeGuard(p place, from string) ([]claudeguard.Installation, error) {
 	return nil, fmt.Errorf("claude-guard is not in %s\nhint: name the folder that holds hooks/injection-guard.conf", p.short(folder))
 }
 
-func printImport(w io.Writer, p place, report *claudeguard.Report) {
-	fmt.Fprintf(w, "From %s into %s.\n", p.short(report.From), p.short(report.Into))
+func printImport(w io.Writer, p place, result *claudeguard.Report) {
+	fmt.Fprintf(w, "From %s into %s.\n", p.short(result.From), p.short(result.Into))
 	imported := "Imported"
-	if report.DryRun {
+	if result.DryRun {
 		imported = "Would be imported"
 		fmt.Fprintln(w, "This is a dry run: nothing was written.")
 	}
@@ -98,14 +99,14 @@ func printImport(w io.Writer, p place, report *claudeguard.Report) {
 		{claudeguard.Unneeded, "Not needed"}, {claudeguard.Present, "In airlock already"}, {claudeguard.Imported, imported},
 		{claudeguard.Conflict, "Left as you have it in airlock"}, {claudeguard.Skipped, "Not carried over"}, {claudeguard.Unread, "Could not be read"},
 	} {
-		items := slices.DeleteFunc(slices.Clone(report.Items), func(item claudeguard.Item) bool { return item.Outcome != group.outcome })
+		items := slices.DeleteFunc(slices.Clone(result.Items), func(item claudeguard.Item) bool { return item.Outcome != group.outcome })
 		if len(items) > 0 {
 			fmt.Fprintf(w, "\n%s:\n", group.title)
 			printImportItems(w, items)
 		}
 	}
 	fmt.Fprintln(w, "\nNext:")
-	for i, step := range report.Next {
+	for i, step := range result.Next {
 		fmt.Fprintf(w, "  %d. %s\n", i+1, screen.Reveal(step))
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/airlock/airlock/internal/guard"
 	"github.com/airlock/airlock/internal/guard/backoff"
+	"github.com/airlock/airlock/internal/review/report"
 )
 
 func newLimits() *cobra.Command {
@@ -72,7 +73,7 @@ func showLimits(cmd *cobra.Command, p place, format string) error {
 		}
 	}
 	if format == "json" {
-		return printJSON(cmd.OutOrStdout(), limits)
+		return report.JSON(cmd.OutOrStdout(), limits)
 	} else if len(limits) == 0 {
 		fmt.Fprintln(cmd.OutOrStdout(), "No source has sent an attack lately.")
 		return nil

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/airlock/airlock/internal/mcp/pins"
+	"github.com/airlock/airlock/internal/review/report"
 	"github.com/airlock/airlock/screen"
 )
 
@@ -65,7 +66,7 @@ func listPins(cmd *cobra.Command, p place, format string) error {
 	slices.SortFunc(servers, func(a, b pinnedServer) int { return strings.Compare(a.Server, b.Server) })
 	switch {
 	case format == "json":
-		err = errors.Join(err, printJSON(cmd.OutOrStdout(), servers))
+		err = errors.Join(err, report.JSON(cmd.OutOrStdout(), servers))
 	case len(stores) == 0:
 		fmt.Fprintln(cmd.ErrOrStderr(), "Nothing is pinned yet. A server is pinned when it is first used through `airlock mcp proxy`.")
 	default:

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/airlock/airlock/internal/llm/catalog"
+	"github.com/airlock/airlock/internal/review/report"
 	"github.com/airlock/airlock/screen"
 )
 
@@ -38,7 +39,7 @@ would use. It costs nothing. It exits 2 if a provider fails or none is chosen.`,
 		}
 		show := printModels
 		if format.value == "json" {
-			show = printJSON[[]catalog.Listing]
+			show = report.JSON[[]catalog.Listing]
 		}
 		problems := []error{show(cmd.OutOrStdout(), listings)}
 		for _, listing := range listings {

@@ -43,8 +43,6 @@ func addFormat(cmd *cobra.Command) *choice {
 	return addChoice(cmd, "format", "form of the output", "text", "json")
 }
 
-func printJSON[T any](w io.Writer, value T) error { return report.JSON(w, value) }
-
 func shortened(text string, longest int) string {
 	if letters := []rune(text); len(letters) > longest {
 		return string(letters[:longest-1]) + "…"
@@ -62,6 +60,11 @@ func isTerminal[Stream any](stream Stream) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
-func usesColor(w io.Writer) bool {
-	return isTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+// takesEscapes reports whether w is a terminal that can move its cursor and show colours.
+func takesEscapes(w io.Writer) bool { return isTerminal(w) && os.Getenv("TERM") != "dumb" }
+
+func usesColor(w io.Writer) bool { return takesEscapes(w) && os.Getenv("NO_COLOR") == "" }
+
+func canRunTUI(cmd *cobra.Command) bool {
+	return isTerminal(cmd.InOrStdin()) && takesEscapes(cmd.OutOrStdout())
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"os"
 	"sync"
 
 	"github.com/airlock/airlock/internal/review"
@@ -23,7 +22,7 @@ type progressLine struct {
 }
 
 func newProgressLine(w io.Writer) *progressLine {
-	return &progressLine{w: w, rewrites: isTerminal(w) && os.Getenv("TERM") != "dumb"}
+	return &progressLine{w: w, rewrites: takesEscapes(w)}
 }
 
 func (p *progressLine) print(write func()) {

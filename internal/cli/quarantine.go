@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/airlock/airlock/internal/review/report"
 	"github.com/airlock/airlock/internal/threats"
 	"github.com/airlock/airlock/screen"
 )
@@ -74,7 +75,7 @@ func listOriginals(cmd *cobra.Command, p place, format string) error {
 		return err
 	}
 	if tally.Describe(originals); format == "json" {
-		return printJSON(cmd.OutOrStdout(), originals)
+		return report.JSON(cmd.OutOrStdout(), originals)
 	}
 	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "ID\tSAVED\tSIZE\tCATEGORY\tSOURCE")

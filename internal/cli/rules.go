@@ -13,6 +13,7 @@ import (
 	"github.com/airlock/airlock/internal/config"
 	"github.com/airlock/airlock/internal/config/edit"
 	"github.com/airlock/airlock/internal/eval"
+	"github.com/airlock/airlock/internal/review/report"
 	"github.com/airlock/airlock/internal/rules"
 	"github.com/airlock/airlock/screen"
 )
@@ -57,7 +58,7 @@ func (t *ruleTrial) run(cmd *cobra.Command, id, pattern string) (*rules.Trial, e
 		return nil, err
 	}
 	if t.format.value == "json" {
-		return trial, printJSON(cmd.OutOrStdout(), trial)
+		return trial, report.JSON(cmd.OutOrStdout(), trial)
 	}
 	printRuleTrial(cmd.OutOrStdout(), t.rule, trial)
 	return trial, nil
@@ -188,7 +189,7 @@ func listRules(cmd *cobra.Command, p place, format string) error {
 	case err != nil:
 		return err
 	case format == "json":
-		return printJSON(cmd.OutOrStdout(), listed)
+		return report.JSON(cmd.OutOrStdout(), listed)
 	case len(listed) == 0:
 		fmt.Fprintln(cmd.OutOrStdout(), "You have no rules of your own. `airlock rules add` makes one.")
 		return nil

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/airlock/airlock/internal/guard/journal"
+	"github.com/airlock/airlock/internal/review/report"
 	"github.com/airlock/airlock/internal/stats"
 )
 
@@ -29,17 +30,17 @@ func newStats() *cobra.Command {
 	format := addFormat(cmd)
 	cmd.RunE = anywhere(func(cmd *cobra.Command, p place, _ []string) error {
 		query.Since, query.Now = since.Time, time.Now()
-		report, err := stats.Compute(p.policy(), query)
+		summary, err := stats.Compute(p.policy(), query)
 		switch {
 		case err != nil:
 			return err
 		case format.value == "json":
-			return printJSON(cmd.OutOrStdout(), report)
-		case report.Skipped > 0:
-			printProblem(cmd.ErrOrStderr(), journal.Skipped(report.Skipped))
+			return report.JSON(cmd.OutOrStdout(), summary)
+		case summary.Skipped > 0:
+			printProblem(cmd.ErrOrStderr(), journal.Skipped(summary.Skipped))
 		}
-		printStats(cmd.OutOrStdout(), query, report)
-		printAdvice(cmd.OutOrStdout(), p, report.Advice)
+		printStats(cmd.OutOrStdout(), query, summary)
+		printAdvice(cmd.OutOrStdout(), p, summary.Advice)
 		return nil
 	})
 	return cmd

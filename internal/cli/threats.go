@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/airlock/airlock/internal/guard/journal"
+	"github.com/airlock/airlock/internal/review/report"
 	"github.com/airlock/airlock/internal/threats"
 )
 
@@ -142,7 +143,7 @@ func (l *threatListing) run(cmd *cobra.Command, p place, format string) error {
 				summaries[i].Text = a.Text()
 			}
 		}
-		return printJSON(out, summaries)
+		return report.JSON(out, summaries)
 	case len(alarms) == 0:
 		fmt.Fprintln(cmd.ErrOrStderr(), l.whyEmpty(p, decided))
 		return nil

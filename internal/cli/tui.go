@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -24,7 +23,7 @@ Press ? for the keys. Nothing is posted until you have seen it and said yes.`,
   airlock tui uncommitted`,
 		Args: needs("at most one target", 0, 1),
 		RunE: inPlace(func(cmd *cobra.Command, p place, args []string) error {
-			if !isTerminal(cmd.InOrStdin()) || !isTerminal(cmd.OutOrStdout()) || os.Getenv("TERM") == "dumb" {
+			if !canRunTUI(cmd) {
 				return errors.New("`airlock tui` needs a terminal for its input and its output\nhint: in a script or a pipe, use `airlock review`")
 			}
 			options, err := p.workbenchOptions()
